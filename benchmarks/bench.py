@@ -40,7 +40,7 @@ class Bench:
         return min(times)
 
     def introduce(self) -> None:
-        from hbfs.fitness.simd import LANES
+        from hbfs.scoring.knn.simd import LANES
 
         versions = {f"{d.name} {d.version}" for d in distributions() if d.name in _LIBRARIES}
         print(

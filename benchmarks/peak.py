@@ -9,7 +9,7 @@ from benchmarks.bench import Bench, synthetic
 from benchmarks.kernels import half_masks
 from benchmarks.peers import Task
 from hbfs import knn_error
-from hbfs.fitness.simd import LANES, fma, load, store
+from hbfs.scoring.knn.simd import LANES, fma, load, store
 
 CHAINS = 12  # enough to hide the latency of two units, few enough for AVX2's registers
 

@@ -9,7 +9,7 @@ import sklearn
 from sklearn.neighbors import KNeighborsClassifier
 
 from hbfs.data.dataset import Dataset
-from hbfs.fitness.splits import protocol_split
+from hbfs.run.splits import protocol_split
 
 SKLEARN_METHODS = ("brute", "kd_tree")
 _DISTANCES_AT_ONCE = 2**18  # a block that stays in the cache

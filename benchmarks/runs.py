@@ -21,7 +21,7 @@ from benchmarks.peers import SKLEARN_METHODS, Task, sklearn_error
 from hbfs import load_dataset
 from hbfs.arrays import Floats, Masks
 from hbfs.data.dataset import Dataset
-from hbfs.fitness.splits import protocol_split
+from hbfs.run.splits import protocol_split
 from hbfs.search.algorithm import BUILT_IN
 from hbfs.search.driver import drive
 from hbfs.search.optimizer import Optimizer, Problem, Search

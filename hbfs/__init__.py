@@ -10,14 +10,14 @@ _HOMES = {
     "HbfsError": "hbfs.errors",
     "Optimizer": "hbfs.search.optimizer",
     "Problem": "hbfs.search.optimizer",
-    "SwarmSelector": "hbfs.selection.selector",
+    "SwarmSelector": "hbfs.select.selector",
     "check_optimizer": "hbfs.search.contract",
-    "knn_error": "hbfs.fitness.knn",
+    "knn_error": "hbfs.scoring.knn.scorer",
     "load_dataset": "hbfs.data.load",
     "load_results": "hbfs.study.results",
     "report_study": "hbfs.report.study",
     "run_study": "hbfs.study.api",
-    "select_features": "hbfs.selection.assessment",
+    "select_features": "hbfs.select.assessment",
 }
 __all__ = list(_HOMES)
 

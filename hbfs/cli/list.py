@@ -8,7 +8,7 @@ import click
 from hbfs.data.catalogue import dataset_names, entry
 from hbfs.errors import HbfsError
 from hbfs.report.document import Block, Cell, Document, Section, Table
-from hbfs.report.terminal import print_document
+from hbfs.report.render.terminal import print_document
 from hbfs.search.adapters import LIBRARIES, adapter
 from hbfs.search.algorithm import Algorithm
 from hbfs.search.parameters import REQUIRED, parameters_of, spell

@@ -47,9 +47,9 @@ def command(
     hbfs report results/adhoc --control bssa --metric fitness --format latex
     """
     from hbfs.analysis.metrics import find_metric
+    from hbfs.report.render.terminal import print_document
+    from hbfs.report.render.write import FORMATS, parse_formats, write_report
     from hbfs.report.study import report_folder, study_document
-    from hbfs.report.terminal import print_document
-    from hbfs.report.write import FORMATS, parse_formats, write_report
     from hbfs.study.results import open_study
 
     # A misspelt option is refused before any run.

@@ -76,10 +76,10 @@ def command(
     """
     from hbfs.data.load import read_source
     from hbfs.data.options import ReadOptions
-    from hbfs.report.selection import selection_document, verdict
-    from hbfs.report.selection_files import check_outputs, write_reduced_table
-    from hbfs.report.terminal import print_document
-    from hbfs.selection.assessment import select_features
+    from hbfs.report.render.terminal import print_document
+    from hbfs.report.select.answer import selection_document, verdict
+    from hbfs.report.select.outputs import check_outputs, write_reduced_table
+    from hbfs.select.assessment import select_features
 
     check_outputs(_path(source), out, html)
     read = read_source(source, keep=keep, **reading)
@@ -93,7 +93,7 @@ def command(
         if out is not None:
             write_reduced_table(read, ReadOptions.parse(reading), selection.features, out)
         if html is not None:
-            from hbfs.report.html import render_html
+            from hbfs.report.render.html import render_html
 
             page = selection_document(selection, read.summary, read.warnings)
             html.write_text(render_html(page), "utf-8")

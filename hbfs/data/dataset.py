@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hbfs.arrays import Floats, Indices
+from hbfs.arrays import Floats, Indices, Masks
+
+_BY_ROW = ("X", "y", "groups", "time", "weights", "given_test")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,10 @@ class Dataset:
     regression: bool = False
     groups: Indices | None = None  # rows of one group stay on one side of every split
     scaling: str = "minmax"  # applied unless the user names another
+    time: Floats | None = None  # when each row arose; splits then test later rows on earlier ones
+    weights: Floats | None = None  # how much each row counts, in fitting and in scoring
+    given_test: Masks | None = None  # the rows that came from a test file
+    notes: tuple[str, ...] = ()  # what qualifies any score on it, such as a leak
 
     @cached_property
     def targets(self) -> Floats:
@@ -37,8 +43,20 @@ class Dataset:
         for array in (self.X, self.targets, self.groups):
             if array is not None:
                 checksum.update(np.ascontiguousarray(array, dtype="<f8").data)
+        for name in ("time", "weights", "given_test"):
+            if (array := getattr(self, name)) is not None:
+                checksum.update(name.encode() + np.asarray(array, dtype="<f8").tobytes())
         return checksum.hexdigest()[:16]
 
     def take(self, rows: Indices) -> "Dataset":
-        groups = None if self.groups is None else self.groups[rows]
-        return replace(self, X=self.X[rows], y=self.y[rows], groups=groups)
+        by_row = {name: getattr(self, name) for name in _BY_ROW}
+        taken = {name: array[rows] for name, array in by_row.items() if array is not None}
+        return replace(self, **taken)
+
+    def take_features(self, features: Indices) -> "Dataset":
+        return replace(
+            self,
+            X=self.X.take(features, axis=1),
+            feature_names=[self.feature_names[feature] for feature in features],
+            categorical=tuple(np.flatnonzero(np.isin(features, self.categorical)).tolist()),
+        )

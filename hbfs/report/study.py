@@ -11,13 +11,13 @@ import pandas as pd
 from hbfs.analysis.metrics import Metric, find_metric
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
-from hbfs.report import regret
 from hbfs.report.document import Block, Cell, Document, Figure, Section, Table
-from hbfs.report.general import group_sections
-from hbfs.report.group import make_groups
-from hbfs.report.methods import methods_sections
+from hbfs.report.render.write import FORMATS, parse_formats, write_report
+from hbfs.report.sections import regret
+from hbfs.report.sections.general import group_sections
+from hbfs.report.sections.group import make_groups
+from hbfs.report.sections.methods import methods_sections
 from hbfs.report.wording import counted
-from hbfs.report.write import FORMATS, parse_formats, write_report
 from hbfs.study.config import REPORTS
 from hbfs.study.results import Study, open_study
 
@@ -55,7 +55,7 @@ def study_document(study: Study, control: str | None = None, metric: str | None 
     kind = study.config.get("report")
     own: list[Section] = []
     if kind:
-        module = import_module(f"hbfs.report.{match_name(kind, REPORTS, 'report')}")
+        module = import_module(f"hbfs.papers.{match_name(kind, REPORTS, 'report')}")
         own = module.sections(study)
     general = [section for group in groups for section in group_sections(group, brief=bool(own))]
     if kind != "audit" and runs["algorithm"].nunique() + runs["proves_optimum"].any() > 1:

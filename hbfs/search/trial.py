@@ -12,11 +12,12 @@ import numpy as np
 from hbfs.arrays import Indices
 from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
-from hbfs.fitness.model import Model
-from hbfs.fitness.ranking import rank_features
-from hbfs.fitness.relief import rank_interactions
-from hbfs.fitness.splits import Fold, protocol_split
+from hbfs.run.splits import protocol_split
+from hbfs.scoring.folds import Fold
+from hbfs.scoring.model import Model
 from hbfs.search.driver import Outcome, drive
+from hbfs.search.filters.information import rank_features
+from hbfs.search.filters.interactions import rank_interactions
 from hbfs.search.optimizer import Optimizer, Problem
 
 

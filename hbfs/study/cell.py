@@ -72,7 +72,7 @@ def identity(algorithm: Algorithm) -> list[Any]:
 
 def deciding_source() -> str:
     """A checksum of the code that decides a run's result."""
-    return source_digest("search/**/*.py", "fitness/**/*.py")
+    return source_digest("search/**/*.py", "scoring/**/*.py")
 
 
 def release() -> str:

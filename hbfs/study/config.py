@@ -13,7 +13,7 @@ from hbfs.names import match_name
 from hbfs.resources import bundled
 from hbfs.study.options import listed, overlay, read_options, text
 
-REPORTS = ("liu2024", "khafaga2023", "audit")  # modules of hbfs.report, with sections(study)
+REPORTS = ("liu2024", "khafaga2023", "audit")  # modules of hbfs.papers, with sections(study)
 _SLIPS = {
     "[\u201c\u201d\u2018\u2019]": 'Retype its curly quotes as plain ones (").',
     "[\u00a0\u202f]": "Retype its non-breaking spaces as plain ones.",

@@ -1,7 +1,7 @@
 """A rough guess at a run's seconds. It orders the work and paces the progress bar."""
 
-from hbfs.fitness.measures import MEASURES
-from hbfs.fitness.splits import FOLDS
+from hbfs.run.splits import FOLDS
+from hbfs.scoring.measures import MEASURES
 from hbfs.study.cell import Cell
 
 _PER_RUN = 2e-3

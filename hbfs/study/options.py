@@ -9,10 +9,10 @@ import numpy as np
 
 from hbfs.data.options import ReadOptions
 from hbfs.errors import HbfsError
-from hbfs.fitness.learners import checked_estimator, checked_scoring, describe
-from hbfs.fitness.preprocess import SCALINGS
-from hbfs.fitness.splits import PROTOCOLS
 from hbfs.names import match_name
+from hbfs.run.splits import PROTOCOLS
+from hbfs.scoring.preprocess import SCALINGS
+from hbfs.spec.estimators import checked_estimator, checked_scoring, describe
 
 MOST_RUNS = 100_000
 MOST_AGENTS = 100_000

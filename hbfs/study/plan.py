@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
-from hbfs.fitness.splits import Split, protocol_split
+from hbfs.run.splits import Split, protocol_split
 from hbfs.search.plugins import plugin_errors
 from hbfs.search.registry import Algorithm, resolve_algorithms
 from hbfs.search.trial import pose, stream

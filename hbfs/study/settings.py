@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from hbfs.data.dataset import Dataset
-from hbfs.fitness.model import Model
+from hbfs.scoring.model import Model
 from hbfs.search.trial import SearchSettings
 
 

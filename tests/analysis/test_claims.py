@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from hbfs.analysis.claims import MEASURES, Claim, Verdict, judge, load_paper
 from hbfs.analysis.metrics import METRICS
 from hbfs.data.catalogue import entry
-from hbfs.report.liu2024 import dimension
+from hbfs.papers.liu2024 import dimension
+from hbfs.papers.verdicts import MEASURES, Claim, Verdict, judge, load_paper
 from hbfs.resources import bundled
 
 LIU = load_paper("liu2024")

@@ -10,10 +10,10 @@ from hbfs.analysis.marks import dataset_marks
 from hbfs.analysis.metrics import FITNESS, HELDOUT_ACCURACY, SEARCH_ACCURACY, SIZE
 from hbfs.analysis.summary import by_dataset, sample_curves
 from hbfs.report.document import Figure, Table
-from hbfs.report.markdown import render_markdown
-from hbfs.report.methods import bibtex
+from hbfs.report.render.markdown import render_markdown
+from hbfs.report.sections.methods import bibtex
+from hbfs.report.sections.tables import dataset_table, format_p
 from hbfs.report.study import study_document
-from hbfs.report.tables import dataset_table, format_p
 
 
 def table(document, name):

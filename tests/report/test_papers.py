@@ -9,9 +9,10 @@ import pytest
 from matplotlib.figure import Figure as Canvas
 from scipy import stats
 
-from hbfs.report import audit, khafaga2023, liu2024, regret
+from hbfs.papers import audit, khafaga2023, liu2024
 from hbfs.report.document import Document, Figure, Table
-from hbfs.report.markdown import render_markdown
+from hbfs.report.render.markdown import render_markdown
+from hbfs.report.sections import regret
 from hbfs.study.api import run_study
 from hbfs.study.results import open_study
 

@@ -12,13 +12,13 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from hbfs.report.document import Cell, Document, Figure, Section, Table, Verbatim
-from hbfs.report.drawing import render_figure
-from hbfs.report.html import render_html
-from hbfs.report.markdown import render_markdown
-from hbfs.report.spreadsheet import render_csv
+from hbfs.report.render.drawing import render_figure
+from hbfs.report.render.html import render_html
+from hbfs.report.render.markdown import render_markdown
+from hbfs.report.render.spreadsheet import render_csv
+from hbfs.report.render.terminal import render_text
+from hbfs.report.render.write import write_report
 from hbfs.report.study import study_document
-from hbfs.report.terminal import render_text
-from hbfs.report.write import write_report
 
 
 def needs(*programs):

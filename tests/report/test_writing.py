@@ -4,8 +4,8 @@ import pytest
 
 from hbfs import HbfsError
 from hbfs.report.document import Document, Section, Table
-from hbfs.report.folder import LEDGER, Folder
-from hbfs.report.write import write_report
+from hbfs.report.render.folder import LEDGER, Folder
+from hbfs.report.render.write import write_report
 
 
 def document(*names, text="old"):

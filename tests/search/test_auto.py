@@ -7,7 +7,7 @@ import pytest
 
 from hbfs.data.dataset import Dataset
 from hbfs.data.load import load_dataset
-from hbfs.fitness.model import Model
+from hbfs.scoring.model import Model
 from hbfs.search.driver import drive
 from hbfs.search.optimizer import Problem
 from hbfs.search.optimizers.auto import BATCH, Auto

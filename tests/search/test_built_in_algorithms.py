@@ -15,7 +15,7 @@ import pytest
 from hbfs import check_optimizer
 from hbfs.data.load import load_dataset
 from hbfs.errors import HbfsError
-from hbfs.fitness.splits import protocol_split
+from hbfs.run.splits import protocol_split
 from hbfs.search.algorithm import BUILT_IN
 from hbfs.search.driver import drive
 from hbfs.search.moves.swarm import Checked

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from hbfs import HbfsError, Optimizer, load_dataset, load_results, run_study
 from hbfs.data.dataset import Dataset
-from hbfs.fitness.model import Model
+from hbfs.scoring.model import Model
 from hbfs.search.optimizers.bssa import BSSA
 from hbfs.search.trial import SearchSettings, run_trial
 from hbfs.study.results import open_study

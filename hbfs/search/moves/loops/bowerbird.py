@@ -3,7 +3,7 @@
 import numpy as np
 
 from hbfs.arrays import Floats
-from hbfs.fitness.jit import compiled
+from hbfs.scoring.jit import compiled
 
 
 @compiled

@@ -7,7 +7,7 @@ proposal is within [0, 1]: so a coordinate out of bounds is redrawn.
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
-from hbfs.fitness.jit import compiled
+from hbfs.scoring.jit import compiled
 
 
 @compiled

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hbfs.arrays import Floats
-from hbfs.fitness.jit import compiled
+from hbfs.scoring.jit import compiled
 
 
 @compiled

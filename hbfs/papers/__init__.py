@@ -1,0 +1,1 @@
+"""What belongs to one study alone: its own tables, and its paper's claims."""

@@ -1,0 +1,1 @@
+"""The sections that any study's report may have."""

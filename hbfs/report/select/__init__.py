@@ -1,0 +1,1 @@
+"""What `hbfs select` prints and writes."""

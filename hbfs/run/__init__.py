@@ -1,0 +1,1 @@
+"""An entrant, data, settings and a split become a result."""

@@ -1,0 +1,132 @@
+"""Nearest-neighbour predictions for many subsets of columns, with no distance matrix.
+
+A vector's lanes are test rows. For each subset the chosen columns are gathered, and a tile of
+distances from LANES test rows to LANES training rows is summed in registers. The few training rows
+that come nearer than some lane's k-th neighbour wait in a queue, and are merged in batches.
+docs/fitness.md defines the answer, which no shortcut here changes.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hbfs.arrays import Floats, Indices, Masks, Singles
+from hbfs.scoring.jit import compiled
+from hbfs.scoring.knn import simd
+from hbfs.scoring.knn.gather import EXACT, Choice, choose, drop_repeats, gather
+from hbfs.scoring.knn.nearest import PASS, average, merge, merge_keys, unpack_rows, vote
+from hbfs.scoring.knn.packing import aligned
+from hbfs.scoring.knn.simd import LANES, any_less, load, splat, store
+
+_CHUNK = 48 * 1024  # floats of gathered training rows at a time, so that they stay in cache
+_MERGE_AT = 20  # queued rows
+_QUEUE = _MERGE_AT + LANES + PASS
+# Until this many rows for each neighbour have passed, most tiles hold a row for the queue.
+_BUSY_ROWS = 2 * LANES**2
+# Looking for repeated test rows pays where a scan is long and a row has few values.
+_REPEATS_FROM_ROWS, _REPEATS_TO_DEPTH = 300, 8
+
+
+@compiled
+def predict(
+    train: Singles,
+    test: Singles,
+    unit: Floats,
+    reach: Floats,
+    grain: Floats,
+    feature: Indices,
+    targets: Floats,
+    k: int,
+    regression: bool,
+    masks: Masks,
+    predictions: Floats,
+    first: int,
+    count: int,
+) -> None:
+    """Fills `count` columns of `predictions` from `first` on, a row for each mask."""
+    columns, rows = len(feature), len(targets)
+    test_blocks, train_blocks = -(-count // LANES), -(-rows // LANES)
+    row_numbers = _power_of_two(train_blocks * LANES)
+    chosen, scale = np.empty(columns, np.intp), np.empty(columns, np.float32)
+    queries = aligned(len(test))
+    chunk = aligned(min(len(train), max(_CHUNK, columns * LANES)))
+    space, answers = aligned(test_blocks * 2 * k * LANES), np.empty(test_blocks * LANES)
+    queue, numbers = aligned(_QUEUE * LANES), np.zeros(_QUEUE, np.int32)
+    seen, place_of = np.zeros(_power_of_two(4 * count), np.uint32), np.empty(count, np.uint32)
+    for subset in range(len(masks)):
+        choice = choose(masks[subset], feature, unit, reach, grain, chosen, scale)
+        gather(test, 0, test_blocks, choice, chosen, scale, queries)
+        moved = rows >= _REPEATS_FROM_ROWS and choice.depth <= _REPEATS_TO_DEPTH
+        distinct = drop_repeats(queries, choice.depth, seen, place_of) if moved else count
+        nearest = space[: -(-distinct // LANES) * 2 * k * LANES]
+        for at in range(0, len(nearest), LANES):
+            store(nearest, at, splat(np.inf))
+        row_bits = row_numbers - 1 if choice.steps * row_numbers < EXACT else 0
+        step = max(1, len(chunk) // (max(1, choice.depth) * LANES))
+        for start in range(0, train_blocks, step):
+            stop = min(start + step, train_blocks)
+            gather(train, start, stop, choice, chosen, scale, chunk)
+            span = start * LANES, min(rows, stop * LANES)
+            _scan(queries, chunk, choice, span, row_bits, k, nearest, queue, numbers)
+        if row_bits:
+            unpack_rows(nearest, k, row_bits)
+        if regression:
+            average(nearest, k, targets, answers)
+        else:
+            vote(nearest, k, targets, answers)
+        for query in range(count):
+            place = place_of[query] if moved else np.uint32(query)
+            predictions[subset, np.uintp(first + query)] = answers[place]
+
+
+@compiled
+def _power_of_two(at_least: int) -> int:
+    power = 1
+    while power < at_least:
+        power *= 2
+    return power
+
+
+@compiled
+def _scan(
+    queries: Singles,
+    chunk: Singles,
+    choice: Choice,
+    span: tuple[int, int],
+    row_bits: int,
+    k: int,
+    nearest: Singles,
+    queue: Singles,
+    numbers: NDArray[np.int32],
+) -> None:
+    """Offers the chunk's span of rows to every test block.
+
+    `row_bits` masks the low bits that are zero in every distance and can hold a row's number.
+    """
+    (first_row, end_row), words, depth = span, choice.words, choice.depth
+    distance_bits = simd.splat_bits(~row_bits)
+    for block in range(len(nearest) // (2 * k * LANES)):
+        levels, query, row = block * 2 * k * LANES, block * depth * LANES, first_row
+        while row < end_row:
+            bound = simd.bit_and(load(nearest, levels + (k - 1) * LANES), distance_bits)
+            if not any_less(splat(0), bound):  # discrete data soon has k rows at no distance
+                break
+            queued = 0
+            while row < end_row and queued < _MERGE_AT:
+                tile, at = simd.zero_tile(), (row - first_row) * depth
+                for i in range(words):
+                    vector = load(queries, query + i * LANES)
+                    tile = simd.add_differing_bits(tile, vector, chunk, at + i * LANES)
+                for i in range(words, depth):
+                    vector = load(queries, query + i * LANES)
+                    tile = simd.add_squared_gaps(tile, vector, chunk, at + i * LANES)
+                if row < _BUSY_ROWS * k or any_less(simd.least(tile), bound):
+                    queued = simd.append_less(tile, bound, row, queue, numbers, queued)
+                row += LANES
+            while queued and numbers[queued - 1] >= end_row:  # the last block's padding
+                queued -= 1
+            for spare in range(PASS - 1):
+                store(queue, (queued + spare) * LANES, splat(np.inf))
+            if row_bits:
+                merge_keys(queue, numbers, queued, nearest, levels, k)
+            else:
+                merge(queue, numbers, queued, nearest, levels, k)

@@ -1,0 +1,1 @@
+"""Settings and protocols, each declared once."""
