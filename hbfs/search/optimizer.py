@@ -43,6 +43,7 @@ class Optimizer:
     title: ClassVar[str] = ""  # as papers print it
     reconstruction: ClassVar[bool] = False  # its source leaves the method itself undefined
     min_agents: ClassVar[int] = 1
+    revision: ClassVar[int] = 1  # of a built-in; raised whenever its results change
     # Yields every subset that could be best, each once; so it gets no budget and no memo.
     proves_optimum: ClassVar[bool] = False
 
