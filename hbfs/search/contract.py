@@ -18,7 +18,8 @@ from hbfs.search.optimizer import Optimizer, Problem
 from hbfs.search.plugins import is_optimizer, plugin_errors
 
 AGENTS, ITERATIONS, FEATURES = 10, 20, 12
-COST_TOLERANCE = 0.25
+LONG_RUN, COST_SEEDS = 100, 5  # the iterations and runs over which a cost is measured
+COST_TOLERANCE = 0.03
 ENDLESS = 50  # budgets; a search still going after so many waits for the driver to stop it
 
 Errors = Callable[[Masks], Floats]
@@ -51,11 +52,16 @@ def check_optimizer(optimizer: Optimizer | type[Optimizer]) -> list[str]:
     return list(promises)
 
 
-def _pose(optimizer: Optimizer, features: int = FEATURES, agents: int = AGENTS) -> Problem:
+def _pose(
+    optimizer: Optimizer,
+    features: int = FEATURES,
+    agents: int = AGENTS,
+    iterations: int = ITERATIONS,
+) -> Problem:
     agents = max(agents, optimizer.min_agents)
-    budget = agents + math.ceil(ITERATIONS * optimizer.cost_per_iteration(agents))
+    budget = agents + math.ceil(iterations * optimizer.cost_per_iteration(agents))
     problem = Problem(
-        features, agents, ITERATIONS, budget, 0.99, features, lambda: np.arange(features)
+        features, agents, iterations, budget, 0.99, features, lambda: np.arange(features)
     )
     optimizer.check(problem)
     return problem
@@ -142,19 +148,24 @@ def _declares_its_cost(optimizer: Optimizer) -> None:
     short, long = (_spent(optimizer, replace(problem, iterations=n * ITERATIONS)) for n in (1, 2))
     if short == long:  # it does not count iterations
         return
-    cost, declared = (long - short) / ITERATIONS, optimizer.cost_per_iteration(problem.agents)
-    if math.isfinite(cost) and abs(cost - declared) > COST_TOLERANCE * declared:
-        raise HbfsError(
-            f"With {problem.agents} agents an iteration takes {cost:g} evaluations, not "
-            f"{declared:g}, so its run and its budget would not end together. Return the true "
-            "number from a cost_per_iteration(self, agents) method."
-        )
+    for agents in (AGENTS, 3 * AGENTS):
+        problem = _pose(optimizer, agents=agents, iterations=LONG_RUN)
+        spent = np.array([_spent(optimizer, problem, seed) for seed in range(COST_SEEDS)])
+        costs = (spent - problem.agents) / LONG_RUN
+        declared = optimizer.cost_per_iteration(problem.agents)
+        chance = 2 * costs.std(ddof=1) / math.sqrt(COST_SEEDS)  # where the cost is random
+        if abs(costs.mean() - declared) > COST_TOLERANCE * declared + chance:
+            raise HbfsError(
+                f"With {problem.agents} agents an iteration takes {costs.mean():.4g} evaluations, "
+                f"not {declared:.4g}, so its run and its budget would not end together. Return "
+                "the true number from a cost_per_iteration(self, agents) method."
+            )
 
 
-def _spent(optimizer: Optimizer, problem: Problem) -> float:
-    """The evaluations of a search that nothing stops."""
+def _spent(optimizer: Optimizer, problem: Problem, seed: int = 0) -> int:
+    """The evaluations of a search that ends by itself, or ENDLESS budgets."""
     spent = 0
-    with closing(optimizer.search(problem, np.random.default_rng(0))) as search:
+    with closing(optimizer.search(problem, np.random.default_rng(seed))) as search:
         try:
             masks = np.asarray(next(search), dtype=np.bool_)
             while (spent := spent + len(masks)) < ENDLESS * problem.budget:
@@ -162,7 +173,7 @@ def _spent(optimizer: Optimizer, problem: Problem) -> float:
                 masks = np.asarray(search.send(fitness), dtype=np.bool_)
         except StopIteration:
             return spent
-    return math.inf
+    return ENDLESS * problem.budget
 
 
 def _finds_the_optimum(optimizer: Optimizer) -> None:

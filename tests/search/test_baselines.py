@@ -69,8 +69,14 @@ def test_forward_is_greedy_and_stops_when_nothing_helps():
 
 
 def test_forward_tries_the_best_ranked_when_the_budget_ends_within_a_step():
-    _, scored = run(Forward(), problem_of(100, budget=3), lambda subset: 0.5)
-    assert scored == [(99,), (98,), (97,)]
+    _, scored = run(Forward(), problem_of(100, budget=103), lambda subset: 0.5)
+    assert scored[100:] == [(98, 99), (97, 99), (96, 99)]
+
+
+def test_forward_refuses_a_budget_that_ends_within_its_first_step():
+    Forward().check(problem_of(3030))
+    with pytest.raises(HbfsError, match=r"first step.*3,031 features.*3,030.*--max-evaluations"):
+        Forward().check(problem_of(3031))
 
 
 @pytest.mark.parametrize("alpha", [0.0, 0.5, 0.99, 1.0])

@@ -30,7 +30,11 @@ OPTIMIZERS = {name: resolve_algorithms(name)[0].build() for name in BUILT_IN}
 SWARMS = [name for name, optimizer in OPTIMIZERS.items() if isinstance(optimizer, Checked)]
 PARAMETERS = [(name, field) for name in SWARMS for field in fields(OPTIMIZERS[name])]
 # These have an effect only beside another setting.
-CONTEXT = {("bgwopso", "positions"): {"form": "continuous"}} | {
+CONTEXT = {
+    ("bgwopso", "positions"): {"form": "continuous"},
+    ("bgwopso", "bounds"): {"form": "continuous"},
+    ("bgwo", "bounds"): {"positions": "real"},
+} | {
     ("hbcssdbo", parameter): {"salp_chain": False}
     for parameter in ("light", "random_light", "deflection", "obstacle_rate")
 }
@@ -126,7 +130,8 @@ def test_every_choice_and_limit_of_a_parameter_runs_and_changes_the_search(name,
     plain = replace(OPTIMIZERS[name], **CONTEXT.get((name, field.name), {}))
     traces = [trace(replace(plain, **{field.name: value})) for value in other_values(field)]
     # One end of a range may be too near the default to show; every choice must.
-    assert len({trace(plain), *traces}) >= (2 if field.metadata else 1 + len(traces))
+    kinds = 2 if field.metadata else len(traces) + (field.default != "auto")
+    assert len({trace(plain), *traces}) >= kinds
 
 
 @pytest.mark.parametrize(
@@ -138,6 +143,8 @@ def test_every_choice_and_limit_of_a_parameter_runs_and_changes_the_search(name,
         ("bsfs", {"offspring": 0}, "offspring must be from 1"),
         ("bgwopso", {"positions": "real"}, "form=continuous"),
         ("bgwo", {"positions": "real", "variant": "crossover"}, "variant=sigmoid"),
+        ("bgwo", {"bounds": "redraw"}, "bounds only with positions=real"),
+        ("bgwopso", {"bounds": "redraw"}, "bounds only with form=continuous"),
     ],
 )
 def test_a_senseless_parameter_is_refused(name, parameters, words):

@@ -100,6 +100,31 @@ class EvaluatesTwice(Optimizer):
             yield rng.random(problem.shape) < 0.5
 
 
+class AddsAFifth(Optimizer):
+    def search(self, problem, rng):
+        yield rng.random(problem.shape) < 0.5
+        for _ in problem.steps:
+            yield rng.random((problem.agents + self.extra(problem, rng), problem.features)) < 0.5
+
+    def extra(self, problem, rng):
+        return problem.agents // 5
+
+
+class AddsOneInLargeSwarms(AddsAFifth):
+    def extra(self, problem, rng):
+        return problem.agents // 25
+
+
+class AddsAtRandom(AddsAFifth):
+    def extra(self, problem, rng):
+        return problem.agents * (rng.random() < 0.2)
+
+
+class DeclaresItsMeanCost(AddsAtRandom):
+    def cost_per_iteration(self, agents):
+        return 1.2 * agents
+
+
 class OverstatesItsCost(Climber):
     def cost_per_iteration(self, agents):
         return 2 * agents
@@ -125,7 +150,15 @@ class DeclaresItsAgents(NeedsThreeAgents):
 
 
 @pytest.mark.parametrize(
-    "optimizer", [Climber, Climber(rate=0.3), RunsUntilStopped, DeclaresItsCost, DeclaresItsAgents]
+    "optimizer",
+    [
+        Climber,
+        Climber(rate=0.3),
+        RunsUntilStopped,
+        DeclaresItsCost,
+        DeclaresItsMeanCost,
+        DeclaresItsAgents,
+    ],
 )
 def test_a_sound_class_or_instance_passes(optimizer):
     assert "gives one result for one seed" in check_optimizer(optimizer)
@@ -149,6 +182,9 @@ def test_a_sound_class_or_instance_passes(optimizer):
         (DividesByTheSpread, "all subsets tie"),
         (Maximises, "lower fitness is better"),
         (EvaluatesTwice, "takes 20 evaluations, not 10"),
+        (AddsAFifth, "takes 12 evaluations, not 10"),
+        (AddsOneInLargeSwarms, "takes 31 evaluations, not 30"),
+        (AddsAtRandom, "evaluations, not 10"),
         (OverstatesItsCost, "takes 10 evaluations, not 20"),
         (ClaimsTheOptimum, "the optimum is"),
         ("hbcssdbo", "subclass of hbfs.Optimizer"),

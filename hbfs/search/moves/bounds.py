@@ -1,8 +1,12 @@
 """Two ways to bring a position back into [0, 1]."""
 
+from typing import Literal, TypeAlias
+
 import numpy as np
 
 from hbfs.arrays import Floats
+
+Bounds: TypeAlias = Literal["clip", "redraw"]
 
 
 def clip(positions: Floats) -> Floats:
@@ -11,7 +15,9 @@ def clip(positions: Floats) -> Floats:
 
 
 def redraw(positions: Floats, rng: np.random.Generator) -> Floats:
-    """Each coordinate outside the bounds becomes uniform."""
+    """Each coordinate outside the bounds becomes uniform. In place."""
     inside = (positions >= 0) & (positions <= 1)
     # Exact, and quicker than np.where, whose branch a random condition defeats.
-    return positions * inside + rng.random(positions.shape) * ~inside
+    positions *= inside
+    positions += rng.random(positions.shape) * ~inside
+    return positions

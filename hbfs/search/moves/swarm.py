@@ -8,6 +8,7 @@ import numpy as np
 
 from hbfs.arrays import Floats, Masks
 from hbfs.errors import HbfsError
+from hbfs.search.moves.bounds import Bounds, clip, redraw
 from hbfs.search.optimizer import Optimizer, Problem
 from hbfs.search.transfer import Transfer, draw_cuts
 
@@ -62,6 +63,7 @@ class BitSwarm(Checked):
 
     transfer: Transfer = "s2"
     positions: Literal["bits", "real"] = "bits"
+    bounds: Bounds = "clip"
 
     def scatter(self, problem: Problem, rng: np.random.Generator) -> Visit:
         """Evaluate a first population, drawn again until its first agent selects something.
@@ -77,9 +79,13 @@ class BitSwarm(Checked):
     def first_positions(self, problem: Problem, rng: np.random.Generator) -> Floats:
         return rng.random(problem.shape)
 
+    def confine(self, moved: Floats, rng: np.random.Generator) -> Floats:
+        """Bring positions back into [0, 1], in place."""
+        return clip(moved) if self.bounds == "clip" else redraw(moved, rng)
+
     def arrive(self, moved: Floats, start: Floats, rng: np.random.Generator) -> Visit:
-        """Evaluate agents that have moved from `start`."""
-        return self.visit(moved, draw_cuts(self.transfer, start, rng))
+        """Confine and evaluate agents that have moved from `start`."""
+        return self.visit(self.confine(moved, rng), draw_cuts(self.transfer, start, rng))
 
     def visit(self, moved: Floats, cuts: Floats) -> Visit:
         masks = moved >= cuts

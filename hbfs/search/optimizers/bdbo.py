@@ -7,7 +7,6 @@ import numpy as np
 from hbfs.arrays import Floats
 from hbfs.search.moves import beetle
 from hbfs.search.moves.beetle import Rollers
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.memory import Best, PersonalBests
 from hbfs.search.moves.swarm import BitSwarm, probability, weight
 from hbfs.search.optimizer import Problem, Search
@@ -51,7 +50,7 @@ class BDBO(BitSwarm):
             breed_forage_steal(  # Eqs. 3–7
                 p[others], brood, foragers, local, g, reach, theft, per_coordinate, u, z, moved
             )
-            self.mutate(moved[-thieves:], t, T, rng)
+            self.mutate(self.confine(moved, rng)[-thieves:], t, T, rng)
             latest[others], fitness[others] = yield from self.visit(moved, cuts[others])
 
             earlier = p[rollers].copy()
@@ -61,9 +60,10 @@ class BDBO(BitSwarm):
     def roll(self, group: Rollers, t: int, iterations: int, rng: np.random.Generator) -> Floats:
         """One draw decides whether all the rollers dance (Eq. 2) or roll (Eq. 1)."""
         if rng.random() < self.obstacle_rate:
-            return clip(beetle.dance(group.memory, group.earlier, self.right_angle == "stay", rng))
+            stay = self.right_angle == "stay"
+            return self.confine(beetle.dance(group.memory, group.earlier, stay, rng), rng)
         light = rng.random((len(group.memory), 1)) if self.random_light else self.light
-        return clip(beetle.roll(group, light, self.deflection, rng))
+        return self.confine(beetle.roll(group, light, self.deflection, rng), rng)
 
     def mutate(self, thieves: Floats, t: int, iterations: int, rng: np.random.Generator) -> None:
         """BDBO's thieves stay as they landed."""

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.dipper import DipperSwarm, Flock, swim_range
 from hbfs.search.moves.memory import Best
 from hbfs.search.optimizer import Problem, Search
@@ -18,6 +17,6 @@ class BDTO(DipperSwarm):
         best, flock = Best(positions, fitness), Flock(self, positions, fitness)
         for t in problem.steps:
             moved = flock.move(positions, best.position, swim_range(t, problem.iterations), rng)
-            positions, fitness = yield from self.arrive(clip(moved), positions, rng)
+            positions, fitness = yield from self.arrive(moved, positions, rng)
             best.update(positions, fitness)
             flock.update(positions, fitness)

@@ -7,7 +7,6 @@ from typing import Literal
 
 import numpy as np
 
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.dipper import DipperSwarm, Flock, swim_range
 from hbfs.search.moves.wolf import LEADERS, Pack, linear_decay
 from hbfs.search.optimizer import Problem, Search
@@ -39,6 +38,6 @@ class BDTOGW(DipperSwarm):
                 moved = flock.move(positions, pack.alpha, c, rng)  # Eqs. 1–3
             else:
                 moved = pack.hunt(positions, a, rng)  # Eqs. 4–11
-            positions, fitness = yield from self.arrive(clip(moved), positions, rng)  # Eq. 14
+            positions, fitness = yield from self.arrive(moved, positions, rng)  # Eq. 14
             pack.update(positions, fitness)
             flock.update(positions, fitness)

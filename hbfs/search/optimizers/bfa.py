@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.memory import best_first
 from hbfs.search.moves.swarm import RealSwarm, probability, weight
 from hbfs.search.optimizer import Problem, Search
@@ -32,7 +31,7 @@ class BFA(RealSwarm):
             draws = coarse_draws(int(brighter.sum()), problem.features, rng)
             moved = snapshot.copy()
             chase_brighter(snapshot, brighter, floor, absorption, step, draws, moved)
-            positions, fitness = yield from self.arrive(clip(moved), snapshot, rng)
+            positions, fitness = yield from self.arrive(moved, snapshot, rng)
 
     def step_at(self, t: int, iterations: int) -> float:
         return self.step * STEP_SHRINKAGE ** (t / iterations)

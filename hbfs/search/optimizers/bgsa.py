@@ -1,11 +1,14 @@
-"""Rashedi et al. 2009, doi:10.1016/j.ins.2009.03.004, made binary as in P1."""
+"""Rashedi et al. 2009, doi:10.1016/j.ins.2009.03.004, made binary as in P1.
+
+The authors' program redraws real positions, which seldom leave the box. Bits always lie on a
+bound, where a redraw makes a coin toss of every overshoot, so the default is to clip.
+"""
 
 import math
 
 import numpy as np
 
 from hbfs.arrays import Floats
-from hbfs.search.moves.bounds import redraw
 from hbfs.search.moves.memory import best_first
 from hbfs.search.moves.swarm import BitSwarm, between, weight
 from hbfs.search.optimizer import Problem, Search
@@ -15,6 +18,7 @@ class BGSA(BitSwarm):
     """Binary gravitational search: fitter agents are heavier and attract the rest."""
 
     title = "BGSA"
+    revision = 2
 
     gravity: float = weight(default=100.0)  # G₀
     decay: float = weight(default=20.0)
@@ -33,8 +37,7 @@ class BGSA(BitSwarm):
             velocities *= rng.random(problem.shape)
             draws = coarse_draws(len(heaviest) * problem.agents, problem.features, rng)
             attract(positions, heaviest, pulls, power, draws, velocities)
-            moved = redraw(positions + velocities, rng)
-            positions, fitness = yield from self.arrive(moved, positions, rng)
+            positions, fitness = yield from self.arrive(positions + velocities, positions, rng)
 
     def gravity_at(self, t: int, iterations: int) -> float:
         return self.gravity * math.exp(-self.decay * t / iterations)

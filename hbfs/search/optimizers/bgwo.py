@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
+from hbfs.arrays import Floats
 from hbfs.errors import HbfsError
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.swarm import BitSwarm, fair_bits
 from hbfs.search.moves.wolf import LEADERS, Pack, linear_decay
 from hbfs.search.optimizer import Problem, Search
@@ -23,6 +23,12 @@ class BGWO(BitSwarm):
         super().__post_init__()
         if self.variant == "crossover" and self.positions == "real":
             raise HbfsError("bGWO has real positions only with variant=sigmoid.")
+        if self.positions == "bits" and self.bounds == "redraw":
+            raise HbfsError("bGWO has bounds only with positions=real.")
+
+    def confine(self, moved: Floats, rng: np.random.Generator) -> Floats:
+        """Its authors pass the unbounded move to the sigmoid."""
+        return moved if self.positions == "bits" else super().confine(moved, rng)
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
         positions, fitness = yield from fair_bits(problem, rng)
@@ -31,8 +37,6 @@ class BGWO(BitSwarm):
             a = linear_decay(t, problem.iterations)
             if self.variant == "sigmoid":
                 moved = pack.hunt(positions, a, rng)  # P2 Eqs. 4–11
-                if self.positions == "real":  # bits need no bounds
-                    clip(moved)
                 positions, fitness = yield from self.arrive(moved, positions, rng)
             else:
                 votes = pack.votes(pack.steps(positions, a, rng), self.transfer, rng)

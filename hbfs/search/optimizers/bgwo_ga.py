@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.genetic import Breeder
 from hbfs.search.moves.memory import best_first
 from hbfs.search.moves.swarm import RealSwarm
@@ -24,7 +23,7 @@ class BGWOGA(Breeder, RealSwarm):
             order, a = best_first(fitness), linear_decay(t, problem.iterations)
             wolves, replaced = order[:hunters], order[hunters:]
             moved = np.empty(problem.shape)
-            moved[wolves] = clip(pack.hunt(positions.take(wolves, axis=0), a, rng))  # P2 Eqs. 4–11
+            moved[wolves] = pack.hunt(positions.take(wolves, axis=0), a, rng)  # P2 Eqs. 4–11
             moved[replaced] = self.breed(positions, fitness, len(replaced), rng)
             positions, fitness = yield from self.arrive(moved, positions, rng)
             pack.update(positions, fitness)

@@ -5,7 +5,6 @@ from typing import Literal
 import numpy as np
 
 from hbfs.errors import HbfsError
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.swarm import BitSwarm, fair_bits, weight
 from hbfs.search.moves.wolf import LEADERS, Pack, linear_decay, scaled_steps
 from hbfs.search.optimizer import Problem, Search
@@ -27,6 +26,8 @@ class BGWOPSO(BitSwarm):
         super().__post_init__()
         if self.form == "binary" and self.positions == "real":
             raise HbfsError("BGWOPSO has real positions only with form=continuous.")
+        if self.form == "binary" and self.bounds == "redraw":
+            raise HbfsError("BGWOPSO has bounds only with form=continuous.")
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
         positions, fitness = yield from fair_bits(problem, rng)
@@ -49,6 +50,5 @@ class BGWOPSO(BitSwarm):
                 chance = _CHANCE_BY_VOTES.take(votes.sum(axis=0, dtype=np.uint8)) + velocities
                 positions, fitness = yield from self.visit(chance, rng.random(problem.shape))
             else:
-                moved = clip(positions + velocities)
-                positions, fitness = yield from self.arrive(moved, positions, rng)
+                positions, fitness = yield from self.arrive(positions + velocities, positions, rng)
             pack.update(positions, fitness)

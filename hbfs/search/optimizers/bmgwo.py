@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.genetic import Breeder
 from hbfs.search.moves.swarm import RealSwarm
 from hbfs.search.moves.wolf import LEADERS, Pack
 from hbfs.search.optimizer import Problem, Search
+from hbfs.search.transfer import draw_cuts
 
 
 def quadratic_decay(t: int, iterations: int) -> float:
@@ -27,9 +27,11 @@ class BMGWO(Breeder, RealSwarm):
         pack = Pack(positions, fitness)
         for t in problem.steps:
             a = quadratic_decay(t, problem.iterations)
-            moved = clip(pack.hunt(positions, a, rng))  # P2 Eqs. 4–11
+            moved = self.confine(pack.hunt(positions, a, rng), rng)  # P2 Eqs. 4–11
             if self.genetic:
                 order = rng.permutation(problem.agents)
                 moved[order] = self.vary(moved.take(order, axis=0), rng)
-            positions, fitness = yield from self.arrive(moved, positions, rng)
+            positions, fitness = yield from self.visit(
+                moved, draw_cuts(self.transfer, positions, rng)
+            )
             pack.update(positions, fitness)

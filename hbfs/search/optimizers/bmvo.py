@@ -8,7 +8,6 @@ import math
 
 import numpy as np
 
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.memory import Best
 from hbfs.search.moves.swarm import RealSwarm, between, probability
 from hbfs.search.optimizer import Problem, Search
@@ -34,7 +33,7 @@ class BMVO(RealSwarm):
             arrivals = best.position + (u[2] - 0.5) * (2 * self.travel(t, problem.iterations))
             moved = np.where(u[1] < self.wormhole_rate(t, problem.iterations), arrivals, moved)
             moved[0] = donor
-            positions, fitness = yield from self.arrive(clip(moved), positions, rng)
+            positions, fitness = yield from self.arrive(moved, positions, rng)
             best.update(positions, fitness)
 
     def wormhole_rate(self, t: int, iterations: int) -> float:

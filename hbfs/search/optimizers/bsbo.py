@@ -4,7 +4,6 @@ from typing import Literal
 
 import numpy as np
 
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.genetic import shares
 from hbfs.search.moves.memory import survivors
 from hbfs.search.moves.swarm import RealSwarm, probability, weight
@@ -32,7 +31,7 @@ class BSBO(RealSwarm):
             source = moved if self.mutates == "moved" else positions
             noise = self.mutation_width * rng.standard_normal(len(cells))
             moved.put(cells, source.take(cells) + noise)
-            children, child_fitness = yield from self.arrive(clip(moved), positions, rng)
+            children, child_fitness = yield from self.arrive(moved, positions, rng)
             positions, fitness = survivors(positions, fitness, children, child_fitness)
 
     def check(self, problem: Problem) -> None:

@@ -2,9 +2,11 @@
 
 import math
 from itertools import count
+from typing import Literal
 
 import numpy as np
 
+from hbfs.arrays import Floats
 from hbfs.search.moves.memory import Best, best_first
 from hbfs.search.moves.swarm import RealSwarm, between, probability
 from hbfs.search.optimizer import Problem, Search
@@ -15,13 +17,20 @@ class BSFS(RealSwarm):
 
     title = "bSFS"
     min_agents = 2
+    revision = 2
 
+    # `auto` redraws real positions, as the author's program does, and clips bits.
+    bounds: Literal["auto", "clip", "redraw"] = "auto"  # type: ignore[assignment]
     offspring: int = between(1, 1000, default=2)
     walk_rate: float = probability(default=1.0)  # of diffusing around the best, not the parent
 
     def cost_per_iteration(self, agents: int) -> float:
         """On average: the last stage moves a random number of points."""
         return (self.offspring + 1) * agents + (agents - 1) / 2
+
+    def confine(self, moved: Floats, rng: np.random.Generator) -> Floats:
+        """The compiled stages have done so."""
+        return moved
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
         from hbfs.search.moves.loops import fractal
@@ -30,6 +39,7 @@ class BSFS(RealSwarm):
         everyone = np.arange(agents)
         families, pairs = everyone.repeat(self.offspring), np.stack((everyone, everyone))
         chance_by_rank, walk_rate = everyone / agents, float(self.walk_rate)
+        clip = self.positions == "bits" if self.bounds == "auto" else self.bounds == "clip"
         positions, fitness = yield from self.scatter(problem, rng)
         fitness, best = fitness.copy(), Best(positions, fitness)
         # Drawn into again and again: on wide data, fresh arrays cost more than the arithmetic.
@@ -38,14 +48,14 @@ class BSFS(RealSwarm):
         for t in count(1):  # no schedule needs T, so it runs until the budget is spent
             start = positions.take(families, axis=0)
             walks, z = rng.random(len(start)), rng.standard_normal(out=z)
-            moved = rng.random(out=children)
-            fractal.diffuse(start, best.position, math.log(t) / t, walks, walk_rate, z, moved)
+            moved, spread = rng.random(out=children), math.log(t) / t
+            fractal.diffuse(start, best.position, spread, walks, walk_rate, z, clip, moved)
             offers, offered = yield from self.arrive(moved, start, rng)
             fractal.accept(positions, fitness, families, offers, offered, False)
             best.update(positions, fitness)
 
             partners, (u, moved) = rng.permuted(pairs, axis=1), rng.random(out=cells)
-            fractal.update_coordinates(positions, best_first(fitness), partners, u, moved)
+            fractal.update_coordinates(positions, best_first(fitness), partners, u, clip, moved)
             offers, offered = yield from self.arrive(moved, positions, rng)
             fractal.accept(positions, fitness, everyone, offers, offered, True)
             best.update(positions, fitness)
@@ -53,7 +63,7 @@ class BSFS(RealSwarm):
             movers = best_first(fitness)[rng.random(agents) < chance_by_rank]
             u, moved = rng.random((len(movers), 4)), rng.random((len(movers), features))
             while len(movers):
-                ready = fractal.update_points(positions, best.position, movers, u, moved)
+                ready = fractal.update_points(positions, best.position, movers, u, clip, moved)
                 start = positions.take(movers[:ready], axis=0)
                 offers, offered = yield from self.arrive(moved[:ready], start, rng)
                 fractal.accept(positions, fitness, movers, offers, offered, False)

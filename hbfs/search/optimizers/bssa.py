@@ -3,7 +3,6 @@
 import numpy as np
 
 from hbfs.search.moves import salp
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.memory import Best
 from hbfs.search.moves.swarm import BitSwarm
 from hbfs.search.optimizer import Problem, Search
@@ -32,7 +31,7 @@ class BSSA(BitSwarm):
             moved[:leaders] = food.position + steps  # P1 Eq. 8
             cuts = draw_cuts(self.transfer, positions, rng)
             follow_chain(moved, leaders, cuts, False)  # P1 Eq. 10
-            positions, fitness = yield from self.visit(clip(moved), cuts)
+            positions, fitness = yield from self.visit(self.confine(moved, rng), cuts)
             food.update(positions, fitness)
 
     def check(self, problem: Problem) -> None:

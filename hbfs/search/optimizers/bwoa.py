@@ -4,7 +4,6 @@ from typing import Literal
 
 import numpy as np
 
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.memory import Best
 from hbfs.search.moves.swarm import RealSwarm
 from hbfs.search.moves.wolf import linear_decay
@@ -30,7 +29,7 @@ class BWOA(RealSwarm):
             draws, partners = rng.random((problem.agents, 4)), rng.random(problem.shape)
             moved = positions.copy()
             swim_whales(moved, best.position, a, turns, draws, partners)
-            positions, fitness = yield from self.arrive(clip(moved), positions, rng)
+            positions, fitness = yield from self.arrive(moved, positions, rng)
             best.update(positions, fitness)
 
     def check(self, problem: Problem) -> None:

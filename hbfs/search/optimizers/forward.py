@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from hbfs.errors import HbfsError
 from hbfs.search.optimizer import Optimizer, Problem, Search
 from hbfs.search.subsets import masks_of
 
@@ -30,3 +31,12 @@ class Forward(Optimizer):
                 return
             best, chosen[candidates[winner]] = fitness[winner], True
             candidates = np.delete(candidates, winner)
+
+    def check(self, problem: Problem) -> None:
+        if problem.budget < problem.features:
+            raise HbfsError(
+                f"Forward selection cannot finish its first step: that takes an evaluation for "
+                f"each of {problem.features:,} features, and the budget is {problem.budget:,}. "
+                f"Raise --max-evaluations by {problem.features:,} for each feature that it may "
+                "add, or narrow the search with --prefilter, as in anova:100."
+            )

@@ -8,7 +8,6 @@ import numpy as np
 from hbfs.arrays import Floats
 from hbfs.search.moves import salp
 from hbfs.search.moves.beetle import Rollers
-from hbfs.search.moves.bounds import clip
 from hbfs.search.moves.chaos import CONTROL, bernoulli_sequence
 from hbfs.search.moves.swarm import between, probability, weight
 from hbfs.search.optimizer import Problem
@@ -51,7 +50,7 @@ class HBCSSDBO(bdbo.BDBO):
         flight = salp.levy(shape, self.levy_scale * deviation, self.levy_exponent, rng)
         steps = salp.leader_steps(shape, salp.stride(t, iterations), self.leader_steps, rng)
         moved = group.memory.copy()
-        moved[:leaders] = clip(flight * group.best + steps)  # Eq. 13
+        moved[:leaders] = self.confine(flight * group.best + steps, rng)  # Eq. 13
         follow_chain(moved, leaders, group.cuts, self.positions == "bits")  # Eq. 10
         return moved
 

@@ -16,7 +16,7 @@ def redrawn(row, spares):
     return [x if 0 <= x <= 1 else spare for x, spare in zip(row, spares, strict=True)]
 
 
-def bgsa(run, gravity=100, decay=20, distance_power=1, final_percent=2, **_):
+def bgsa(run, gravity=100, decay=20, distance_power=1, final_percent=2, bounds="clip", **_):
     (x, f), v = run.start(), [[0.0] * run.D for _ in run.agents]
     for t in run.steps:
         m = [(max(f) - value) / (max(f) - min(f)) if max(f) > min(f) else 1 for value in f]
@@ -33,7 +33,9 @@ def bgsa(run, gravity=100, decay=20, distance_power=1, final_percent=2, **_):
                     if j != i
                 )  # fmt: skip
         moved = [[x[i][d] + v[i][d] for d in run.dims] for i in run.agents]
-        x, f = run.evaluate([redrawn(row, run.u(run.D)) for row in moved])
+        x, f = run.evaluate(
+            [clip(row) if bounds == "clip" else redrawn(row, run.u(run.D)) for row in moved]
+        )
 
 
 def bpso(run, update="sequential", last_inertia=0.4, max_velocity=6, transfer="s2"):
@@ -55,8 +57,12 @@ def bpso(run, update="sequential", last_inertia=0.4, max_velocity=6, transfer="s
                 p[i], f[i] = list(x[i]), value
 
 
-def bsfs(run, offspring=2, walk_rate=1):
+def bsfs(run, offspring=2, walk_rate=1, bounds="auto", positions="real"):
     x, f = run.start()
+
+    def bounded(row, spares):
+        clips = bounds == "clip" or (bounds, positions) == ("auto", "bits")
+        return clip(row) if clips else redrawn(row, spares)
 
     def offer(i, proposal, ties=False):
         [position], [value] = run.evaluate([proposal])
@@ -77,7 +83,7 @@ def bsfs(run, offspring=2, walk_rate=1):
                 child = [g[d] + noise[d] + z1 * g[d] - z2 * parent[d] for d in run.dims]
             else:
                 child = [parent[d] + noise[d] for d in run.dims]
-            offer(n // offspring, redrawn(child, spares[n]))
+            offer(n // offspring, bounded(child, spares[n]))
 
         old, chance = list(x), chances()
         first, second = run.rng.permuted([run.agents, run.agents], axis=1)
@@ -86,7 +92,7 @@ def bsfs(run, offspring=2, walk_rate=1):
             mixed = [old[first[i]][d] - u[i][d] * (old[second[i]][d] - old[i][d]) for d in run.dims]
             point = [mixed[d] if whether[i][d] < chance[i] else old[i][d] for d in run.dims]
             spares = [draw / (chance[i] or 1) for draw in whether[i]]
-            offer(i, redrawn(point, spares), ties=True)
+            offer(i, bounded(point, spares), ties=True)
 
         g, chance = run.best, chances()
         movers = [i for i in ranked(f) if run.u() < chance[i]]
@@ -98,7 +104,7 @@ def bsfs(run, offspring=2, walk_rate=1):
                 point = [x[i][d] - u * (x[k][d] - g[d]) for d in run.dims]
             else:
                 point = [x[i][d] + u * (x[k][d] - x[j][d]) for d in run.dims]
-            offer(i, redrawn(point, spare))
+            offer(i, bounded(point, spare))
 
 
 def bwoa(run, spiral="widening"):
@@ -167,12 +173,16 @@ def bfa(run, step=0.5, absorption=1):
     [
         (BGSA, bgsa, {}),
         (BGSA, bgsa, {"positions": "real"}),
+        (BGSA, bgsa, {"bounds": "redraw"}),
         (BGSA, bgsa, {"gravity": 2, "decay": 1, "distance_power": 2, "final_percent": 40}),
         (BPSO, bpso, {}),
         (BPSO, bpso, {"update": "synchronous"}),
         (BPSO, bpso, {"last_inertia": 0.6, "max_velocity": 2}),
         (BPSO, bpso, {"transfer": "v2"}),
         (BSFS, bsfs, {}),
+        (BSFS, bsfs, {"bounds": "clip"}),
+        (BSFS, bsfs, {"positions": "bits"}),
+        (BSFS, bsfs, {"positions": "bits", "bounds": "redraw"}),
         (BSFS, bsfs, {"offspring": 3, "walk_rate": 0.5}),
         (BWOA, bwoa, {}),
         (BWOA, bwoa, {"spiral": "fixed"}),

@@ -38,12 +38,11 @@ def breed_forage_steal(
         for d in range(features):
             p, c2 = memory[i, d], u[i, d] if per_coordinate else u[i, 0]
             low, high = (1 - reach) * best[d], min((1 + reach) * best[d], 1.0)  # Eq. 5
-            moved[i, d] = min(max(p + c1 * (p - low) + c2 * (p - high), 0.0), 1.0)  # Eq. 6
+            moved[i, d] = p + c1 * (p - low) + c2 * (p - high)  # Eq. 6
     for i in range(first_thief, beetles):
         for d in range(features):
             p, g = memory[i, d], z[(i - first_thief) * features + d]
-            x = best[d] + theft * g * (abs(p - local[d]) + abs(p - best[d]))  # Eq. 7
-            moved[i, d] = min(max(x, 0.0), 1.0)
+            moved[i, d] = best[d] + theft * g * (abs(p - local[d]) + abs(p - best[d]))  # Eq. 7
 
 
 def warm() -> None:

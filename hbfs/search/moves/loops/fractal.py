@@ -1,13 +1,19 @@
 """The three stages of stochastic fractal search.
 
-Each stage is handed uniform `spares`, one for each coordinate, and overwrites those whose
-proposal is within [0, 1]: so a coordinate out of bounds is redrawn.
+Each stage is handed uniform `spares`, one for each coordinate, and overwrites them with its
+proposals. A coordinate out of bounds keeps its spare, and so is redrawn, unless `clip` is set.
 """
 
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
 from hbfs.scoring.jit import compiled
+
+
+@compiled
+def _bounded(value: float, spare: float, clip: bool) -> float:
+    nearest = min(max(value, 0.0), 1.0)
+    return nearest if clip | (nearest == value) else spare
 
 
 @compiled
@@ -18,6 +24,7 @@ def diffuse(
     walks: Floats,
     walk_rate: float,
     z: Floats,
+    clip: bool,
     spares: Floats,
 ) -> None:
     """Gaussian walks around the best, or around the parent. `z` has two columns more."""
@@ -28,12 +35,12 @@ def diffuse(
             x, g = parents[i, d], best[d]
             centre = g + z1 * g - z2 * x if around_best else x
             value = centre + spread * abs(x - g) * z[i, d]
-            spares[i, d] = value if (value >= 0) & (value <= 1) else spares[i, d]
+            spares[i, d] = _bounded(value, spares[i, d], clip)
 
 
 @compiled
 def update_coordinates(
-    positions: Floats, order: Indices, partners: Indices, u: Floats, spares: Floats
+    positions: Floats, order: Indices, partners: Indices, u: Floats, clip: bool, spares: Floats
 ) -> None:
     """The worse a point's rank, the more of its coordinates come from two others.
 
@@ -45,13 +52,12 @@ def update_coordinates(
         for d in range(features):
             x, spare = positions[i, d], spares[i, d]
             value = positions[j, d] - u[i, d] * (positions[k, d] - x)
-            value = value if (value >= 0) & (value <= 1) else spare / chance
-            spares[i, d] = value if spare < chance else x
+            spares[i, d] = _bounded(value, spare / chance, clip) if spare < chance else x
 
 
 @compiled
 def update_points(
-    positions: Floats, best: Floats, movers: Indices, u: Floats, spares: Floats
+    positions: Floats, best: Floats, movers: Indices, u: Floats, clip: bool, spares: Floats
 ) -> int:
     """Propose for `movers` in turn, and say how many did.
 
@@ -69,7 +75,7 @@ def update_points(
         for d in range(features):
             towards = best[d] - positions[k, d] if from_best else positions[k, d] - positions[j, d]
             value = positions[i, d] + step * towards
-            spares[turn, d] = value if (value >= 0) & (value <= 1) else spares[turn, d]
+            spares[turn, d] = _bounded(value, spares[turn, d], clip)
         pending[i] = True
     return len(movers)
 
@@ -89,7 +95,7 @@ def accept(
 
 def warm() -> None:
     vector, matrix, rows = np.empty(0), np.empty((0, 0)), np.empty(0, dtype=np.intp)
-    diffuse(matrix, vector, 0.0, vector, 0.0, matrix, matrix)
-    update_coordinates(matrix, rows, rows.reshape(0, 0), matrix, matrix)
-    update_points(matrix, vector, rows, matrix, matrix)
+    diffuse(matrix, vector, 0.0, vector, 0.0, matrix, False, matrix)
+    update_coordinates(matrix, rows, rows.reshape(0, 0), matrix, False, matrix)
+    update_points(matrix, vector, rows, matrix, False, matrix)
     accept(matrix, vector, rows, matrix, vector, False)
