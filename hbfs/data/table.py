@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from hbfs.arrays import Floats
 from hbfs.data.limits import check_size
-from hbfs.data.wording import quoted
+from hbfs.data.wording import named, quoted
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
 
@@ -25,15 +26,27 @@ class Table:
     how: list[str]  # the format, then what was found out about it
     places: Sequence[int] = ()  # where each row is in the file, if not simply 1, 2, 3...
     unit: str = "row"  # what `places` counts
-    target: int | None = None  # if the format says
-    ids: list[int] = field(default_factory=list)  # likewise
+    targets: list[int] = field(default_factory=list)  # those that the source declares
+    ids: list[int] = field(default_factory=list)  # the columns that it says are not features
     delimiter: str | None = None
+    weights: Floats | None = None  # of each row, if the source has them
+    warnings: list[str] = field(default_factory=list)  # what the source says against its own data
 
     def __post_init__(self) -> None:
         check_size(len(self), len(self.columns))
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
+
+    def declared_target(self, taken: set[int]) -> int | None:
+        """The target that the source declares, among the columns that have no other job."""
+        free = [index for index in self.targets if index not in taken]
+        if len(free) > 1:
+            raise HbfsError(
+                "Which column is the target? It has several: "
+                f"{named((self.names[index] for index in free), 20)}. Name one with --target."
+            )
+        return free[0] if free else None
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.places[row] if len(self.places) else row + 1}"
@@ -87,7 +100,7 @@ def matrix_table(matrix: NDArray[Any], how: list[str], target: dict[str, NDArray
     features = np.ascontiguousarray(matrix.T, dtype=np.float64)
     names = [*(f"f{number}" for number in range(1, len(features) + 1)), *target]
     columns = [pa.array(column) for column in (*features, *target.values())]
-    return Table(names, columns, how, target=len(features) if target else None)
+    return Table(names, columns, how, targets=[len(features)] if target else [])
 
 
 def frame_table(frame: "pd.DataFrame", how: str = "DataFrame") -> Table:

@@ -28,8 +28,8 @@ def stated_target(table: Table, typed: str | None, taken: set[int]) -> tuple[int
                 f"The target {quoted(table.names[index])} cannot also be dropped or be the groups."
             )
         return index, "as given"
-    if table.target is not None and table.target not in taken:
-        return table.target, "as the format has it"
+    if (declared := table.declared_target(taken)) is not None:
+        return declared, "as the format has it"
     labels = [index for index in label_columns(table.names) if index not in taken]
     if len(labels) > 1:
         names = named(table.names[index] for index in labels)

@@ -102,7 +102,9 @@ class Settings:
     @property
     def changes(self) -> dict[str, Any]:
         """Those that differ from their defaults, so that a new setting leaves old keys alone."""
-        return {name: value for name, value in vars(self).items() if value != SETTINGS[name].default}
+        return {
+            name: value for name, value in vars(self).items() if value != SETTINGS[name].default
+        }
 
     @property
     def label(self) -> str:

@@ -77,7 +77,7 @@ def _table(stored: pa.Table, how: str) -> Table:
         names,
         [column.combine_chunks() for column in stored.columns],
         [how.format(quoted(about["title"]))],
-        target=targets[0] if len(targets) == 1 else None,
+        targets=targets,
         ids=others if len(targets) > 1 else others[: len(about["ids"])],
     )
 

@@ -47,7 +47,7 @@ def read_arff(text: str) -> Table:
         places,
         "line",
         # Weka takes the last attribute; a name that says otherwise counts for more.
-        target=None if labels and labels[-1] != len(names) - 1 else len(names) - 1,
+        targets=[] if labels and labels[-1] != len(names) - 1 else [len(names) - 1],
     )
 
 

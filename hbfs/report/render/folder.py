@@ -9,6 +9,7 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
+from hbfs.atomic import write_whole
 from hbfs.errors import HbfsError
 
 LEDGER = ".hbfs-report.json"
@@ -64,12 +65,7 @@ class Folder:
     def _write(self, name: str, content: bytes) -> None:
         path = self.directory / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.hbfs-partial")
-        try:
-            partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        write_whole(path, content)
 
 
 def _checksum(content: bytes) -> str:
