@@ -45,3 +45,10 @@ def tested_rows(folds: Sequence[Fold]) -> Indices:
     if isinstance(folds, LeaveOneOut):
         return folds.rows
     return np.concatenate([fold.test for fold in folds])
+
+
+def blocks_of(folds: Sequence[Fold]) -> list[int]:
+    """The sizes of the stretches of tested rows that are each scored alone."""
+    if isinstance(folds, SeparateFolds):
+        return [len(fold.test) for fold in folds]
+    return [len(tested_rows(folds))]

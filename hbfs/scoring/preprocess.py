@@ -39,6 +39,21 @@ def prepare(dataset: Dataset, fold: Fold, scaling: str) -> Columns:
     return Columns(table[:known], table[known:], feature)
 
 
+def prepare_rows(dataset: Dataset, rows: Indices, scaling: str) -> Columns:
+    """The same rows on both sides, for leaving one out at a time."""
+    table, _, feature = prepare(dataset, Fold(rows, rows[:0]), scaling)
+    return Columns(table, table, feature)
+
+
+def feature_widths(dataset: Dataset) -> Floats:
+    """The columns that each feature spans, at most."""
+    widths = np.ones(dataset.X.shape[1])
+    for feature in dataset.categorical:
+        levels = len(np.unique(dataset.X[:, feature]))
+        widths[feature] = 1 if levels <= 2 else min(levels, MOST_LEVELS)
+    return widths
+
+
 def _impute(table: Floats, known: int) -> None:
     gaps = np.isnan(table)
     for index in np.flatnonzero(gaps.any(axis=0)):

@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.run.splits import make_folds
-from hbfs.scoring.model import Model
+from hbfs.scoring.scorer import make_scorer
 from hbfs.spec.estimators import (
     build_estimator,
     checked_estimator,
@@ -24,6 +24,7 @@ from hbfs.spec.estimators import (
     describe,
     scores_regression,
 )
+from hbfs.spec.settings import Settings
 
 X = np.random.default_rng(0).normal(size=(90, 4))
 SIGNAL = X[:, 0] + X[:, 2] + np.random.default_rng(1).normal(size=90)
@@ -36,8 +37,10 @@ def folds_of(dataset):
     return make_folds(dataset, np.arange(len(dataset.y)), np.random.default_rng(0))
 
 
-def scorer(dataset, estimator=None, scoring=None):
-    return Model(estimator, scoring).scorer(dataset, folds_of(dataset))
+def scorer(dataset, estimator=None, scoring=None, **others):
+    estimator, scoring = checked_estimator(estimator), checked_scoring(scoring)
+    settings = Settings(estimator=estimator, scoring=scoring, **others).for_dataset(dataset)
+    return make_scorer(dataset, folds_of(dataset), settings)
 
 
 def pooled(dataset, estimator, method="predict"):
@@ -82,8 +85,9 @@ def test_the_positive_class_is_the_one_labelled_1_or_the_rarer(ill, well, positi
 
 def test_knn_with_parameters_keeps_k():
     expected = pooled(BINARY, KNeighborsClassifier(11, weights="distance")) == BINARY.y
-    model = Model("knn(weights=distance)", "accuracy", k=11)
-    assert model.scorer(BINARY, folds_of(BINARY)).score(MASK) == pytest.approx(expected.mean())
+    assert scorer(BINARY, "knn(weights=distance)", k=11).score(MASK) == pytest.approx(
+        expected.mean()
+    )
     assert build_estimator("knn(n_neighbors=3)", False, 11).n_neighbors == 3
 
 

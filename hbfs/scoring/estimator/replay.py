@@ -4,16 +4,23 @@ A scorer asks an estimator to predict `X`. A replay's `X` is a vector of row num
 answers from predictions already made. Pooled so, a class that one fold lacks does no harm.
 """
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
+from sklearn.metrics import get_scorer
 from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.metaestimators import available_if
 
 from hbfs.arrays import Floats, Indices
+from hbfs.errors import HbfsError
+from hbfs.scoring.judge import Answers, Judge
+from hbfs.scoring.measures import Weights
 
 
 def _offered(method: str) -> Callable[[Any], Any]:
@@ -100,3 +107,50 @@ def constant_answers(targets: Floats, method: str, classes: int) -> Floats:
     if method == "predict":
         return np.full(len(targets), float(shares.argmax()))
     return np.broadcast_to(shares, (len(targets), classes))
+
+
+def is_metric(scoring: Any) -> bool:
+    """Whether it only compares answers with targets, as all that make_scorer returns do."""
+    return isinstance(get_scorer(scoring), type(get_scorer("accuracy")))
+
+
+class ReplayedMetric:
+    """`classes` are the labels that the scorer is shown, by code."""
+
+    def __init__(self, scorer: Any, classes: NDArray[Any] | None, parties: str) -> None:
+        self.scorer, self.classes, self.parties = scorer, classes, parties
+
+    def judge(
+        self, truth: Floats, weights: Weights, answers: Answers, methods: Sequence[str]
+    ) -> Judge:
+        codes = np.arange(0 if self.classes is None else len(self.classes))
+        present = np.flatnonzero(np.isin(codes, truth))
+        offered = SimpleNamespace(**dict.fromkeys(methods))
+        replay = Replay(answers, offered, self.classes, present if len(present) > 1 else codes)
+        targets = labelled(truth, self.classes)
+
+        def judge(rows: Indices, answers: Indices) -> float:
+            with explaining(self.parties):
+                return float(self.scorer(replay, answers, targets[rows], **weighted(weights, rows)))
+
+        return judge
+
+
+def labelled(targets: Floats, classes: NDArray[Any] | None) -> NDArray[Any]:
+    return targets if classes is None else classes[targets.astype(np.intp)]
+
+
+def weighted(weights: Weights, rows: Indices) -> dict[str, Floats]:
+    return {} if weights is None else {"sample_weight": weights[rows]}
+
+
+@contextmanager
+def explaining(parties: str) -> Iterator[None]:
+    """Thousands of fits would repeat each warning, and a failure should name its parties."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            yield
+        except (MemoryError, HbfsError):
+            raise
+        except Exception as error:
+            raise HbfsError(f"Cannot score {parties}: {error}") from error

@@ -14,7 +14,7 @@ from hbfs.scoring.jit import compiled
 from hbfs.scoring.knn import simd
 from hbfs.scoring.knn.gather import EXACT, Choice, choose, drop_repeats, gather
 from hbfs.scoring.knn.nearest import PASS, average, merge, merge_keys, unpack_rows, vote
-from hbfs.scoring.knn.packing import aligned
+from hbfs.scoring.knn.packing import aligned, start_of
 from hbfs.scoring.knn.simd import LANES, any_less, load, splat, store
 
 _CHUNK = 48 * 1024  # floats of gathered training rows at a time, so that they stay in cache
@@ -39,10 +39,14 @@ def predict(
     regression: bool,
     masks: Masks,
     predictions: Floats,
+    neighbours: NDArray[np.uint32],
     first: int,
     count: int,
 ) -> None:
-    """Fills `count` columns of `predictions` from `first` on, a row for each mask."""
+    """Fills `count` columns of `predictions` from `first` on, a row for each mask.
+
+    If `neighbours` has room, it is filled instead: by mask, test row and rank, the training rows.
+    """
     columns, rows = len(feature), len(targets)
     test_blocks, train_blocks = -(-count // LANES), -(-rows // LANES)
     row_numbers = _power_of_two(train_blocks * LANES)
@@ -69,6 +73,14 @@ def predict(
             _scan(queries, chunk, choice, span, row_bits, k, nearest, queue, numbers)
         if row_bits:
             unpack_rows(nearest, k, row_bits)
+        if len(neighbours):
+            found, at = nearest.view(np.uint32), subset * count * k
+            for query in range(count):
+                levels = start_of(np.intp(place_of[query]) if moved else query, 2 * k) + k * LANES
+                for level in range(k):
+                    neighbours[np.uintp(at)] = found[np.uintp(levels + level * LANES)]
+                    at += 1
+            continue
         if regression:
             average(nearest, k, targets, answers)
         else:

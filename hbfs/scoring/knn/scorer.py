@@ -101,7 +101,7 @@ class _Neighbours:
             raise HbfsError(f"Masks need {self.features} columns; their shape is {masks.shape}.")
         masks, predictions = _writable(masks), np.empty((len(masks), self.queries))
         for fold, first, count in self.calls:
-            kernel.predict(*fold, masks, predictions, first, count)
+            kernel.predict(*fold, masks, predictions, np.empty(0, np.uint32), first, count)
         return predictions
 
     def measure(self, masks: Masks, of_predictions: Callable[[Floats], Floats]) -> Floats:

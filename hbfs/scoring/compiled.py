@@ -1,0 +1,84 @@
+"""What the compiled models share: a model answers for the test rows, and a measure scores that."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from hbfs.arrays import Floats, Masks
+from hbfs.data.dataset import Dataset
+from hbfs.errors import HbfsError
+from hbfs.scoring.folds import Fold
+from hbfs.scoring.judge import MeasureMetric, average_blocks
+from hbfs.scoring.predictions import Predictions
+from hbfs.scoring.targets import Targets
+
+UNSCORABLE_ERROR = 1e9  # a loss can be many times that of a useless model
+_MOST_ANSWERS = 2**17  # test rows times subsets at a time, however many masks come
+
+
+class Model(Protocol):
+    """A learner on one dataset's folds."""
+
+    methods: tuple[str, ...]  # what it can answer, under scikit-learn's names
+
+    def answers(self, masks: Masks, method: str) -> Floats:
+        """For each mask and each of the folds' test rows: a target, or each class's score."""
+
+
+class CompiledScorer:
+    def __init__(self, dataset: Dataset, folds: Sequence[Fold], scoring: str, model: Model) -> None:
+        self.model, self.targets = model, Targets.of(dataset, folds)
+        self.metric = MeasureMetric(scoring, self.targets.positive)
+        self._method = self.metric.method(model.methods)
+        self._features = dataset.X.shape[1]
+        self._is_loss = scoring.startswith("neg_")
+        self._blocks = self.targets.each_block()
+        self._answers(np.empty((0, self._features), np.bool_), self._method)  # compiles
+
+    def errors(self, masks: Masks) -> Floats:
+        step = max(1, _MOST_ANSWERS // len(self.targets.truth))
+        if len(masks) > step:
+            batches = (masks[start : start + step] for start in range(0, len(masks), step))
+            return np.concatenate([self.errors(batch) for batch in batches])
+        scores = self._scores(masks)
+        return np.fmin(scores / self._unit if self._is_loss else 1 - scores, UNSCORABLE_ERROR)
+
+    def score(self, mask: Masks) -> float:
+        return float(self._scores(mask[None])[0])
+
+    def score_of(self, mask: Masks, error: float) -> float:
+        if error >= UNSCORABLE_ERROR:
+            return self.score(mask)
+        return error * self._unit if self._is_loss else 1 - error
+
+    def predictions(self, mask: Masks) -> Predictions:
+        answers = {method: self._answers(mask[None], method)[0] for method in self.model.methods}
+        return Predictions(self.targets, answers, self.metric)
+
+    @cached_property
+    def _unit(self) -> float:
+        """A loss becomes the share of the featureless loss that remains."""
+        useless = self.targets.featureless(self.metric, self.model.methods)
+        return useless if useless < 0 else -1.0
+
+    def _scores(self, masks: Masks) -> Floats:
+        answers, measure = self._answers(masks, self._method), self.metric.function
+        if len(self._blocks) == 1:
+            return measure(self.targets.truth, answers, self.targets.weights)
+        scores = [
+            measure(each.truth, answers[:, part], each.weights) for part, each in self._blocks
+        ]
+        return average_blocks(scores, [each.weight for _, each in self._blocks])
+
+    def _answers(self, masks: Masks, method: str) -> Floats:
+        return self.model.answers(checked_masks(masks, self._features), method)
+
+
+def checked_masks(masks: Masks, features: int) -> Masks:
+    """Compiled code checks no bounds, and Numba would compile again for a read-only array."""
+    masks = np.ascontiguousarray(masks, dtype=np.bool_)
+    if masks.shape[1:] != (features,):
+        raise HbfsError(f"Masks need {features} columns; their shape is {masks.shape}.")
+    return masks if masks.flags.writeable else masks.copy()

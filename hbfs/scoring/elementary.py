@@ -1,0 +1,87 @@
+"""exp and log from sums and products alone, since a library's last bit varies with the CPU."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from hbfs.arrays import Floats
+from hbfs.scoring.jit import compiled
+
+# ln 2 in two parts, the first so short that its multiples are exact.
+_LN2_HEAD = math.ldexp(round(math.ldexp(math.log(2), 32)), -32)
+_LN2_TAIL = -4.2009150726810846e-11
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
+_LOG_SERIES = tuple(2 / odd for odd in range(21, 0, -2))
+_ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+
+
+def _reinterpret(source: Any, target: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], context.get_value_type(target))
+
+    def reinterpret(_: Any, value: Any) -> Any:
+        return target(source), generate
+
+    return intrinsic(reinterpret)
+
+
+_bits_of = _reinterpret(types.float64, types.int64)
+_from_bits = _reinterpret(types.int64, types.float64)
+
+
+@compiled
+def exp(x: float) -> float:
+    """For x up to 709. Below −708 it stays at about 10⁻³⁰⁸."""
+    x = max(x, -708.0)
+    twos = np.rint(x * 1.4426950408889634)
+    rest, total = x - twos * _LN2_HEAD - twos * _LN2_TAIL, 0.0
+    for term in _EXP_SERIES:
+        total = total * rest + term
+    return total * _from_bits((np.int64(np.int32(twos)) + 1023) << 52)
+
+
+@compiled
+def log(x: float) -> float:
+    """For finite x from 10⁻³⁰⁷ up."""
+    twos = (_bits_of(x) - _ROOT_HALF_BITS) >> 52
+    near_one = _from_bits(_bits_of(x) - (twos << 52))
+    ratio, total = (near_one - 1) / (near_one + 1), 0.0
+    for term in _LOG_SERIES:
+        total = total * (ratio * ratio) + term
+    return twos * _LN2_HEAD + (total * ratio + twos * _LN2_TAIL)
+
+
+@compiled
+def logs(values: Floats) -> Floats:
+    """Of a contiguous array."""
+    result = np.empty_like(values)
+    source, target = values.reshape(-1), result.reshape(-1)
+    for at in range(len(source)):
+        target[at] = log(source[at])
+    return result
+
+
+@compiled
+def softmax(scores: Floats) -> Floats:
+    """Along the last axis of a contiguous array."""
+    classes, result = scores.shape[-1], np.empty_like(scores)
+    source, target = scores.reshape(-1, classes), result.reshape(-1, classes)
+    for row in range(len(source)):
+        top = source[row, 0]
+        for label in range(1, classes):
+            top = max(top, source[row, label])
+        for label in range(classes):
+            target[row, label] = source[row, label] - top
+    flat = result.reshape(-1)
+    for at in range(len(flat)):
+        flat[at] = exp(flat[at]) * (flat[at] > -708)
+    for row in range(len(source)):
+        total = 0.0
+        for label in range(classes):
+            total += target[row, label]
+        for label in range(classes):
+            target[row, label] /= total
+    return result
