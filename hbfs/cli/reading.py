@@ -27,11 +27,23 @@ _OPTIONS = (
         "--target", metavar="COL", help="The column to predict: a name, a number, first or last."
     ),
     _choice("--task", TASKS, "Whether the target holds classes or amounts."),
-    click.option("--groups", metavar="COL", help="Rows with one value here are never split up."),
+    click.option(
+        "--groups", metavar="COL", help="Rows with one value here are never split up; or none."
+    ),
+    click.option(
+        "--time",
+        metavar="COL",
+        help="Hold out the latest rows by this column, or by their order (rows); or none.",
+    ),
+    click.option("--weights", metavar="COL", help="How much each row counts."),
+    click.option("--test", metavar="FILE", help="Hold out the rows of this second file."),
+    click.option("--labels", metavar="FILE", help="A second file that holds the target."),
+    click.option("--transpose/--no-transpose", default=None, help="Whether features are in rows."),
     _columns("--drop", "Leave these columns out (separate them with commas)."),
     _columns("--categorical", "Read these columns as unordered levels."),
     _columns("--numeric", "Read these columns as numbers."),
     click.option("--missing", multiple=True, metavar="VALUE", help="A value that marks a gap."),
+    _columns("--as-is", "Look for no gap marks, outliers or typos in these columns; or all."),
     click.option("--header/--no-header", default=None, help="Whether the columns have names."),
     click.option("--delimiter", metavar="CHAR", help="The separator: a character, tab or space."),
     _choice("--decimal", DECIMALS, "The decimal mark, where 1.234 could be either."),

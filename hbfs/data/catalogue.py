@@ -83,4 +83,5 @@ def load_bundled(name: str) -> "Dataset":
         y=table[:, -1].astype(np.int64),
         feature_names=header.split(",")[:-1],
         scaling="none",
+        bundled=True,
     )

@@ -87,8 +87,8 @@ class ColumnReader:
 
     def identities(self, index: int) -> Column:
         """A column whose values only need telling apart, such as the groups."""
-        array = _decoded(self.table.columns[index])
-        if not _is_text(array):
+        array = decoded(self.table.columns[index])
+        if not is_text(array):
             exact = not (pa.types.is_floating(array.type) or pa.types.is_nested(array.type))
             return _category(array) if exact else self._stored(array, index)
         text = cells.without(cells.trimmed(array), self._gaps)
@@ -99,11 +99,11 @@ class ColumnReader:
 
     def _read(self, index: int) -> Column:
         stored = self.table.columns[index]
-        array = _decoded(stored)
+        array = decoded(stored)
         declared = pa.types.is_dictionary(stored.type) and index not in self.numeric
         if array.null_count == len(array):
             return Column("number", np.full(len(array), np.nan))
-        if not _is_text(array):
+        if not is_text(array):
             column = self._stored(array, index)
             return column.as_category() if declared else column
         if declared:
@@ -190,11 +190,11 @@ class ColumnReader:
 
     @cached_property
     def _marks(self) -> set[str]:
-        texts: Iterable[pa.Array] = filter(_is_text, self.table.columns)
+        texts: Iterable[pa.Array] = filter(is_text, self.table.columns)
         return numbers.decimal_marks(cells.trimmed(text[:1000]) for text in islice(texts, 300))
 
 
-def _decoded(array: pa.Array) -> pa.Array:
+def decoded(array: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(array.type):
         array = array.dictionary_decode()
     if pa.types.is_string_view(array.type) or pa.types.is_null(array.type):
@@ -202,7 +202,7 @@ def _decoded(array: pa.Array) -> pa.Array:
     return array
 
 
-def _is_text(array: pa.Array) -> bool:
+def is_text(array: pa.Array) -> bool:
     return bool(pa.types.is_string(array.type) or pa.types.is_large_string(array.type))
 
 

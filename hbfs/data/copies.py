@@ -19,6 +19,8 @@ def group_copies(dataset: Dataset) -> tuple[Dataset, int]:
     and hiding them from each other would hide whole patterns; so rows count as copies only if
     they repeat clearly more often than with every column shuffled.
     """
+    if dataset.bundled:
+        return dataset, 0
     columns, blank = [*dataset.X.T, dataset.targets], _blank(dataset)
     patterns = _patterns([np.where(blank, np.arange(len(blank)), -1.0), *columns])
     repeats = _repeats(patterns)

@@ -29,6 +29,7 @@ class Dataset:
     weights: Floats | None = None  # how much each row counts, in fitting and in scoring
     given_test: Masks | None = None  # the rows that came from a test file
     notes: tuple[str, ...] = ()  # what qualifies any score on it, such as a leak
+    bundled: bool = False  # then equal rows are separate observations, as in the papers
 
     @cached_property
     def targets(self) -> Floats:

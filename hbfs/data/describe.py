@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from hbfs.data.options import FILE_ORDER
 from hbfs.data.reading import CONSTANT, Reading
 
 
@@ -18,7 +19,7 @@ def describe(reading: Reading) -> dict[str, Any]:
         "name": dataset.name,
         "format": reading.table.how[0],
         "rows": len(dataset.y),
-        "rows_without_target": len(reading.table) - len(dataset.y),
+        "rows_without_target": len(reading.table) - len(reading.rows),
         "features": len(dataset.feature_names) + constant,
         "searched": len(dataset.feature_names),
         "target": reading.target,
@@ -27,6 +28,9 @@ def describe(reading: Reading) -> dict[str, Any]:
         "class_counts": {str(label): int(n) for label, n in zip(labels, counts, strict=True)},
         "missing": int(np.isnan(dataset.X).sum()),
         "groups": reading.groups,
+        "time": reading.time or (None if dataset.time is None else FILE_ORDER),
+        "weights": reading.weights,
+        "test_rows": len(dataset.y) - len(reading.rows),
         "left_out": reading.left_out,
         "notes": reading.notes,
         "columns": [_feature(reading, index) for index in range(len(dataset.feature_names))],

@@ -1,12 +1,14 @@
 """A name, a path or a DataFrame becomes a dataset."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from hbfs.data import catalogue
-from hbfs.data.options import ReadOptions
+from hbfs.data.options import ALL, NONE, ReadOptions
 from hbfs.errors import HbfsError
 
 if TYPE_CHECKING:
@@ -22,14 +24,19 @@ _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 def load_dataset(
-    name_or_path: Source, target: str | int | None = None, **options: Any
+    name_or_path: "Source | Dataset", target: str | int | None = None, **options: Any
 ) -> "Dataset":
-    """A bundled dataset by name, a file, `uci:ID`, `openml:ID` or a DataFrame.
+    """A bundled dataset by name, a file, `uci:ID`, `openml:ID`, a DataFrame or a Dataset.
 
     `target` is a column's name, its number from 1, "first" or "last". The options are the
     fields of `ReadOptions`. `read_source` also tells how the source was read.
     """
-    plain = ReadOptions.parse({"target": target, **options}) == ReadOptions()
+    from hbfs.data.dataset import Dataset
+
+    given = ReadOptions.parse({"target": target, **options})
+    plain = given.test is None and given == ReadOptions()
+    if isinstance(name_or_path, Dataset):
+        return name_or_path if plain else _amended(name_or_path, given)
     if plain and is_bundled(name_or_path):
         return catalogue.load_bundled(str(name_or_path))
     return read_source(name_or_path, target, **options).dataset
@@ -37,36 +44,69 @@ def load_dataset(
 
 def read_source(source: Source, target: str | int | None = None, **options: Any) -> "Reading":
     """Like `load_dataset`, with the original values and an account of the reading."""
+    from hbfs.data.reading import interpret
+
     given = ReadOptions.parse({"target": target, **options})
     if is_bundled(source):
         return _read_bundled(catalogue.entry(str(source)), given)
-    if not isinstance(source, str | os.PathLike):
-        return _read_frame(source, given)
-    remote = isinstance(source, str) and source.casefold().startswith(_REMOTE)
-    path = Path(source) if remote else _existing(source)
-    from hbfs.data.reading import interpret
-
-    try:
-        address = str(source).casefold()
-        name = address.replace(":", "-") if remote else _stem(path)
-        return interpret(_table(address if remote else path, given), name, given)
-    except HbfsError as error:
-        raise HbfsError(f"{source}: {error}") from None
+    table = _table(source, given)
+    test = _test_table(given, source)
+    with _blamed(source):
+        return interpret(table, _name(source), given, test)
 
 
-def is_bundled(source: Source) -> bool:
+def is_bundled(source: object) -> bool:
     """A bundled name wins over a file of that name, which `./` reaches."""
     return isinstance(source, str) and catalogue.is_bundled(source)
 
 
-def _table(source: str | Path, options: ReadOptions) -> "Table":
-    if isinstance(source, str):
+def _table(source: Source, options: ReadOptions) -> "Table":
+    if not isinstance(source, str | os.PathLike):
+        from hbfs.data.frames import as_table, is_frame
+
+        if not is_frame(source):
+            kind = type(source).__name__
+            raise HbfsError(f"A dataset is a name, a path or a DataFrame, not {kind}.")
+        return as_table(source)
+    if is_bundled(source):
+        from hbfs.data.frames import dataset_table
+
+        return dataset_table(catalogue.load_bundled(str(source)), "a bundled dataset")
+    if _is_remote(source):
         from hbfs.data.formats.remote import fetch
 
-        return fetch(source)
+        with _blamed(source):
+            return fetch(str(source).casefold())
     from hbfs.data.formats.detect import read_file
 
-    return read_file(source, options)
+    path = _existing(source)
+    with _blamed(source):
+        return read_file(path, options)
+
+
+def _test_table(options: ReadOptions, first: "Source | None") -> "Table | None":
+    if options.test is None:
+        return None
+    if options.labels is not None:
+        raise HbfsError("--labels cannot go with --test. Put the target in both files.")
+    paths = [Path(one) for one in (first, options.test) if isinstance(one, str | os.PathLike)]
+    alike = len(paths) == 2 and paths[0].suffix == paths[1].suffix
+    return _table(options.test, replace(options, sheet=options.sheet if alike else None))
+
+
+@contextmanager
+def _blamed(source: Source) -> Iterator[None]:
+    """Puts a file's name before any refusal."""
+    try:
+        yield
+    except HbfsError as error:
+        if not isinstance(source, str | os.PathLike):
+            raise
+        raise HbfsError(f"{source}: {error}") from None
+
+
+def _is_remote(source: Source) -> bool:
+    return isinstance(source, str) and source.casefold().startswith(_REMOTE)
 
 
 def _existing(source: "str | os.PathLike[str]") -> Path:
@@ -80,30 +120,46 @@ def _existing(source: "str | os.PathLike[str]") -> Path:
     raise HbfsError(f"{source} is a folder, not a file." if path.is_dir() else f"No file {source}.")
 
 
-def _stem(path: Path) -> str:
+def _name(source: Source) -> str:
+    if not isinstance(source, str | os.PathLike):
+        return "data"
+    if _is_remote(source):
+        return str(source).casefold().replace(":", "-")
+    path = Path(source)
     return Path(path.stem).stem if path.suffix.casefold() in _COMPRESSED else path.stem
 
 
-def _read_frame(frame: "pd.DataFrame", options: ReadOptions) -> "Reading":
-    import pandas as pd
-
-    from hbfs.data.reading import interpret
-    from hbfs.data.table import frame_table
-
-    if not isinstance(frame, pd.DataFrame):
-        raise HbfsError(f"A dataset is a name, a path or a DataFrame, not {type(frame).__name__}.")
-    return interpret(frame_table(frame, "a DataFrame"), "data", options)
-
-
 def _read_bundled(entry: catalogue.Entry, options: ReadOptions) -> "Reading":
-    """As the papers use it: unscaled, and with its constant column."""
+    """As the papers use it: unscaled, with its constant column, and with nothing inferred."""
     from hbfs.data.reading import interpret
-    from hbfs.data.table import matrix_table
 
-    dataset = catalogue.load_bundled(entry.name)
-    table = matrix_table(dataset.X, ["a bundled dataset"], {"class": dataset.y})
-    table.names[:-1] = dataset.feature_names
+    table = _table(entry.name, options)
     dropped = table.find_all(options.drop)
-    keep = [name for index, name in enumerate(dataset.feature_names) if index not in dropped]
-    reading = interpret(table, entry.name, replace(options, keep=[*keep, *options.keep]))
-    return replace(reading, dataset=replace(reading.dataset, scaling=dataset.scaling))
+    keep = [name for index, name in enumerate(table.names[:-1]) if index not in dropped]
+    keep = [name for name in keep if not options.time or name.casefold() != options.time.casefold()]
+    literal = replace(
+        options,
+        keep=[*keep, *options.keep],
+        groups=options.groups or NONE,
+        time=options.time or NONE,
+        as_is=[ALL],
+    )
+    reading = interpret(table, entry.name, literal, _test_table(options, None))
+    return replace(reading, dataset=replace(reading.dataset, scaling="none", bundled=True))
+
+
+def _amended(dataset: "Dataset", options: ReadOptions) -> "Dataset":
+    from hbfs.data.amend import with_test, with_time
+    from hbfs.data.dataset import Dataset
+
+    if replace(options, time=None, test=None) != ReadOptions():
+        raise HbfsError(
+            f"{dataset.name} is a Dataset already, so of the reading options only time and test "
+            "apply. Give the others to load_dataset with the file or the DataFrame."
+        )
+    if isinstance(options.test, Dataset):
+        dataset = with_test(dataset, options.test)
+    elif (table := _test_table(options, None)) is not None:
+        with _blamed(options.test):
+            dataset = with_test(dataset, table)
+    return dataset if options.time is None else with_time(dataset, options.time)

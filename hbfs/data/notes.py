@@ -10,11 +10,11 @@ from hbfs.arrays import Indices
 from hbfs.data import screening
 from hbfs.data.columns import Column
 from hbfs.data.dataset import Dataset
+from hbfs.data.roles import NAMED_ID
 from hbfs.data.table import Table
 from hbfs.data.target import gap_like_labels
 from hbfs.data.wording import counted, listed, named, quoted
 
-NAMED_ID = "named like an ID"
 _MOST_REMARKS = 5
 
 
@@ -53,20 +53,23 @@ def rows_left_out(table: Table, rows: Indices) -> str:
     return f" Left out {counted(len(others), 'row')} without a target ({places})."
 
 
-def cautions(
-    table: Table, dataset: Dataset, columns: dict[int, Column], outcome: Column, target: int
-) -> list[str]:
-    lines = []
-    if leaks := [dataset.feature_names[index] for index in screening.leaking_features(dataset)]:
-        lines.append(
-            f"Possible leak: {named(leaks)} alone {'gives' if len(leaks) == 1 else 'each give'} "
-            "the target away. Use --drop for a column that is unknown when you predict."
-        )
+def leaks(dataset: Dataset) -> list[str]:
+    names = [dataset.feature_names[index] for index in screening.leaking_features(dataset)]
+    return [
+        f"Possible leak: {named(names)} alone {'gives' if len(names) == 1 else 'each give'} "
+        "the target away. Use --drop for a column that is unknown when you predict."
+    ] * bool(names)
+
+
+def possible_ids(table: Table, columns: dict[int, Column]) -> list[str]:
     ids = [
         table.names[i] for i, column in columns.items() if screening.resembles_id(column, i == 0)
     ]
-    if ids:
-        lines.append(f"Kept, but may be an ID: {named(ids)}. If so, use --drop or --groups.")
+    return [f"Kept, but may be an ID: {named(ids)}. If so, use --drop or --groups."] * bool(ids)
+
+
+def remarks(table: Table, columns: dict[int, Column], outcome: Column, target: int) -> list[str]:
+    lines = []
     if labels := gap_like_labels(outcome):
         lines.append(
             f"The target's label {quoted(labels[0])} is read as a class. "

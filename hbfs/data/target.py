@@ -25,7 +25,8 @@ def stated_target(table: Table, typed: str | None, taken: set[int]) -> tuple[int
         index = table.find(typed)
         if index in taken:
             raise HbfsError(
-                f"The target {quoted(table.names[index])} cannot also be dropped or be the groups."
+                f"The target {quoted(table.names[index])} cannot also be dropped or be the groups, "
+                "the time or the weights."
             )
         return index, "as given"
     if (declared := table.declared_target(taken)) is not None:
