@@ -95,7 +95,7 @@ def interpret(table: Table, name: str, options: ReadOptions, test: Table | None 
         weights=source.weights(),
         given_test=None if test is None else source.rows >= len(table),
     )
-    doubts = [*notes.leaks(dataset), *notes.possible_ids(table, columns)]
+    doubts = [*table.warnings, *notes.leaks(dataset), *notes.possible_ids(table, columns)]
     if options.groups is None:
         doubts += notes.possible_groups(table, roles.left_out)
     choice = f"Target {quoted(target)} (column {roles.target + 1}, {roles.why}): {task}."
@@ -171,7 +171,7 @@ class _Rows:
     def weights(self) -> Floats | None:
         """A column's, or else those that the format holds."""
         tables = [self.reader.table, *([self.test.table] if self.test else [])]
-        stored = [getattr(table, "weights", None) for table in tables]
+        stored = [table.weights for table in tables]
         if self.reader.options.weights is not None or all(part is None for part in stored):
             return self.job(self.roles.weights, rowwise.weight_values)
         parts = [np.ones(len(t)) if w is None else w for t, w in zip(tables, stored, strict=True)]
