@@ -26,6 +26,14 @@ BUILT_IN = {
     "bsbo": "BSBO",
     "bfa": "BFA",
     "bga": "BGA",
+    "bhho": "BHHO",
+    "bsma": "BSMA",
+    "beo": "BEO",
+    "bmpa": "BMPA",
+    "bsca": "BSCA",
+    "bde": "BDE",
+    "babc": "BABC",
+    "cso": "CSO",
     "random": "RandomSearch",
     "forward": "Forward",
     "filter": "Filter",
@@ -33,6 +41,10 @@ BUILT_IN = {
     "exhaustive": "Exhaustive",
     "auto": "Auto",
 }
+# The abbreviations of the continuous methods, and other usual spellings.
+ALIASES = {
+    name[1:]: name for name in BUILT_IN if name.startswith("b") and BUILT_IN[name].isupper()
+} | {"bcso": "cso"}
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
 from hbfs.search import adapters
-from hbfs.search.algorithm import BUILT_IN, Algorithm
+from hbfs.search.algorithm import ALIASES, BUILT_IN, Algorithm
 from hbfs.search.optimizer import Optimizer
 from hbfs.search.parameters import parameters_of
 from hbfs.search.plugins import files, is_optimizer, objects, packages, plugin_errors
@@ -37,7 +37,7 @@ def find_algorithm(typed: str, folder: Path = Path()) -> Algorithm:
 
 def _known_name(typed: str, folder: Path) -> str:
     try:
-        return match_name(typed, algorithm_names(), "algorithm")
+        return match_name(typed, algorithm_names(), "algorithm", ALIASES)
     except HbfsError:
         stem, colon, rest = typed.partition(":")
         if os.path.isfile(folder / f"{stem}.py"):  # noqa: PTH113 (Path's raises on a long name)

@@ -122,11 +122,26 @@ def test_a_stalled_library_ends_and_a_failing_one_raises(monkeypatch):
         run(build("niapy:BatAlgorithm"), problem(500))
 
 
-@pytest.mark.parametrize("setting", [":levy=0.5", ":transfer=s2"])
+@pytest.mark.parametrize("setting", [":levy=0.5", ":transfer=s2", ":transfer=v2"])
 def test_settings_and_the_seed_change_the_search(setting):
     plain = run(build("niapy:HHO"), problem(600))[1]
     assert run(build("niapy:HHO" + setting), problem(600))[1] != plain
     assert run(build("niapy:HHO"), problem(600), seed=1)[1] != plain
+
+
+def test_a_v_shaped_function_flips_each_agents_own_last_bits(monkeypatch):
+    from niapy.algorithms.basic import BatAlgorithm
+
+    def stand_still(self, task, *state, **parameters):
+        for position in (0.3, 0.8):
+            task.eval(np.full(task.dimension, position))
+        return *state, parameters
+
+    monkeypatch.setattr(BatAlgorithm, "run_iteration", stand_still)
+    wide = Problem(20_000, 2, 5, 12, 1.0, 20_000, None)
+    search = build("niapy:BatAlgorithm:transfer=v2").search(wide, np.random.default_rng(0))
+    shares = [search.send(np.ones(1) if turn else None).mean() for turn in range(8)]
+    assert shares[4:] == pytest.approx([np.tanh(0.3), 1 - np.tanh(0.2)] * 2, abs=0.01)
 
 
 def test_names_and_refusals():

@@ -75,6 +75,7 @@ def test_forward_tries_the_best_ranked_when_the_budget_ends_within_a_step():
 
 def test_forward_refuses_a_budget_that_ends_within_its_first_step():
     Forward().check(problem_of(3030))
+    Forward(cut_short=True).check(problem_of(3031))
     with pytest.raises(HbfsError, match=r"first step.*3,031 features.*3,030.*--max-evaluations"):
         Forward().check(problem_of(3031))
 

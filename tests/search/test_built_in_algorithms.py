@@ -103,9 +103,14 @@ def test_the_smallest_swarm_finds_the_only_feature(name):
         assert outcome.mask.tolist() == [True]
 
 
+def test_a_bare_abbreviation_names_the_binary_form():
+    found = resolve_algorithms("HHO,sma,eo,mpa,sca,de,abc,bcso,pso")
+    assert " ".join(a.label for a in found) == "bhho bsma beo bmpa bsca bde babc cso bpso"
+
+
 def test_the_reconstructions_are_marked():
     marked = {name for name in SWARMS if OPTIMIZERS[name].reconstruction}
-    assert len(SWARMS) == 17
+    assert len(SWARMS) == 25
     assert marked == {"bdto-gw", "bmgwo", "bgwo-ga"}
 
 

@@ -35,6 +35,16 @@ _SOURCES = {
     "bmvo": "mirjalili2016verse",
     "bsbo": "moosavi2017",
     "bfa": "yang2010",
+    "bhho": "heidari2019",
+    "bsma": "li2020",
+    "beo": "faramarzi2020equilibrium",
+    "bmpa": "faramarzi2020marine",
+    "bsca": "mirjalili2016sine",
+    "bde": "storn1997",
+    "babc": "akay2012",
+    "cso": "cheng2015",
+    "nsga2": "deb2002",
+    "sparseea": "tian2020",
 }
 _SCALINGS = {
     "none": "not scaled",

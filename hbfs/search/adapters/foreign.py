@@ -4,7 +4,7 @@ import inspect
 import math
 from collections.abc import Callable, Collection
 from dataclasses import fields
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 from greenlet import greenlet
@@ -12,7 +12,7 @@ from greenlet import greenlet
 from hbfs.arrays import Floats
 from hbfs.errors import HbfsError
 from hbfs.search.optimizer import Optimizer, Problem, Search
-from hbfs.search.transfer import draw_cuts
+from hbfs.search.transfer import Transfer, draw_cuts
 
 MOST_IDLE_ITERATIONS = 100
 
@@ -40,6 +40,11 @@ class Objective:
         return done + max(1, math.ceil((self.problem.budget - self.spent) / cost))
 
     @property
+    def agent(self) -> int:
+        """Whose position is being evaluated. Libraries do not say, so agents take turns."""
+        return (self.spent - 1 - (self.marks[-1] if self.marks else 0)) % self.problem.agents
+
+    @property
     def stalled(self) -> bool:
         idle = self.marks[-MOST_IDLE_ITERATIONS:]
         return len(idle) == MOST_IDLE_ITERATIONS and idle[0] == self.spent
@@ -49,8 +54,7 @@ class Foreign(Optimizer):
     """The library searches [0, 1] in each feature, and `transfer` turns positions into masks."""
 
     original: ClassVar[Any]  # the library's class
-    # A V-shaped function flips an agent's last bit, and a library does not say whose turn it is.
-    transfer: Literal["threshold", "s1", "s2", "s3", "s4"] = "threshold"
+    transfer: Transfer = "threshold"
 
     def construct(self, problem: Problem, seed: int) -> Any:
         """The library's own optimizer object."""
@@ -74,9 +78,10 @@ class Foreign(Optimizer):
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
         seed = int(rng.integers(2**31))
+        objective = Objective(problem, lambda position: library.parent.switch(position))
+        latest: dict[int, Floats] = {}  # by agent; a V-shaped function flips these bits
 
         def solve() -> None:
-            objective = Objective(problem, lambda position: library.parent.switch(position))
             with np.errstate(all="ignore"):  # collapsed swarms divide by zero; NaN selects nothing
                 self.minimise(objective, seed)
 
@@ -86,8 +91,9 @@ class Foreign(Optimizer):
         try:
             position = library.switch()
             while not library.dead:
-                row = np.asarray(position).reshape(1, -1)
-                fitness = yield row >= draw_cuts(self.transfer, row, rng)
+                row = np.array(position).reshape(1, -1)
+                start, latest[objective.agent] = latest.get(objective.agent, row), row
+                fitness = yield row >= draw_cuts(self.transfer, start, rng)
                 position = library.switch(fitness[0])
         finally:
             if library:

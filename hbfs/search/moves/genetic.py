@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hbfs.arrays import Floats
+from hbfs.arrays import Floats, Indices
 from hbfs.search.moves.swarm import Checked, probability
 
 
@@ -12,6 +12,10 @@ def shares(fitness: Floats) -> Floats:
     return weights / weights.sum()
 
 
+def roulette(fitness: Floats, spins: int, rng: np.random.Generator) -> Indices:
+    return shares(fitness).cumsum()[:-1].searchsorted(rng.random(spins), side="right")
+
+
 class Breeder(Checked):
     crossover_rate: float = probability(default=0.8)
     mutation_rate: float = probability(default=0.01)
@@ -19,8 +23,7 @@ class Breeder(Checked):
     def breed(
         self, positions: Floats, fitness: Floats, children: int, rng: np.random.Generator
     ) -> Floats:
-        edges = shares(fitness).cumsum()[:-1]
-        parents = edges.searchsorted(rng.random(children + children % 2), side="right")
+        parents = roulette(fitness, children + children % 2, rng)
         return self.vary(positions.take(parents, axis=0), rng)[:children]
 
     def vary(self, parents: Floats, rng: np.random.Generator) -> Floats:

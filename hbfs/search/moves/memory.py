@@ -38,8 +38,9 @@ class PersonalBests:
     def __init__(self, positions: Floats, fitness: Floats) -> None:
         self.positions, self.fitness = positions.copy(), fitness.copy()
 
-    def update(self, positions: Floats, fitness: Floats) -> None:
-        better = (fitness < self.fitness).nonzero()[0]
+    def update(self, positions: Floats, fitness: Floats, ties: bool = False) -> None:
+        """With `ties`, a position that is as good replaces the old one too."""
+        better = (fitness <= self.fitness if ties else fitness < self.fitness).nonzero()[0]
         if len(better):
             self.positions[better] = positions.take(better, axis=0)
             self.fitness[better] = fitness[better]

@@ -1,5 +1,7 @@
 """The grey wolves' leaders and moves (P2 Eqs. 4–11)."""
 
+from bisect import bisect_left
+
 import numpy as np
 
 from hbfs.arrays import Floats, Masks
@@ -17,8 +19,8 @@ def linear_decay(t: int, iterations: int) -> float:
 class Pack:
     """α, β and δ. As in the authors' program, a displaced leader is dropped, not demoted."""
 
-    def __init__(self, positions: Floats, fitness: Floats) -> None:
-        rows = best_first(fitness)[:LEADERS]
+    def __init__(self, positions: Floats, fitness: Floats, leaders: int = LEADERS) -> None:
+        rows = best_first(fitness)[:leaders]
         self.leaders: Floats = positions[rows, np.newaxis]  # broadcasts against a population
         self.fitness: list[float] = fitness[rows].tolist()
 
@@ -30,7 +32,7 @@ class Pack:
         held = self.fitness
         for row in (fitness < held[-1]).nonzero()[0].tolist():
             value = fitness.item(row)
-            rank = 0 if value <= held[0] else 1 if value <= held[1] else 2
+            rank = bisect_left(held, value, hi=len(held) - 1)
             if value < held[rank]:
                 held[rank], self.leaders[rank] = value, positions[row]
 

@@ -18,6 +18,8 @@ class Forward(Optimizer):
 
     title = "Forward selection"
 
+    cut_short: bool = False  # allows a budget that ends within the first step
+
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
         chosen = np.zeros(problem.features, dtype=np.bool_)
         candidates, best = problem.ranking(), math.inf
@@ -33,7 +35,7 @@ class Forward(Optimizer):
             candidates = np.delete(candidates, winner)
 
     def check(self, problem: Problem) -> None:
-        if problem.budget < problem.features:
+        if problem.budget < problem.features and not self.cut_short:
             raise HbfsError(
                 f"Forward selection cannot finish its first step: that takes an evaluation for "
                 f"each of {problem.features:,} features, and the budget is {problem.budget:,}. "

@@ -6,7 +6,7 @@ import numpy as np
 
 from hbfs.arrays import Floats, Indices
 from hbfs.scoring.jit import compiled
-from hbfs.search.moves.loops.draws import COARSE_LEVELS, CoarseDraws
+from hbfs.search.moves.loops.draws import CoarseDraws, uniform
 
 
 @compiled
@@ -29,7 +29,7 @@ def chase_brighter(
                 square += gap * gap
             beta = floor + (1 - floor) * math.exp(-absorption * square)
             for d in range(features):
-                jitter = (draws[row, d] + 0.5) / COARSE_LEVELS - 0.5
+                jitter = uniform(draws[row, d]) - 0.5
                 moved[i, d] += beta * (snapshot[j, d] - moved[i, d]) + step * jitter
             row += 1
 
