@@ -20,8 +20,8 @@ _MOST_SHOWN = 40
 def command(source: str, reading: dict[str, Any], keep: tuple[str, ...], as_json: bool) -> None:
     """Show how a file is read.
 
-    FILE is delimited text (also compressed), ARFF, MATLAB, Excel, libsvm or Parquet;
-    or a bundled dataset's name, uci:ID or openml:ID.
+    FILE is delimited text (also compressed), Excel, Parquet, ARFF, MATLAB, HDF5, NumPy, Stata,
+    SPSS or libsvm; or a bundled dataset's name, asu:NAME, uci:ID or openml:ID.
     """
     from tabulate import tabulate
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import click
 
+from hbfs.data.asu import asu_sets
 from hbfs.data.catalogue import dataset_names, entry
 from hbfs.errors import HbfsError
 from hbfs.report.document import Block, Cell, Document, Section, Table
@@ -24,17 +25,17 @@ _RECONSTRUCTION = "A reconstruction is our reading of a method that its source l
 def command(what: tuple[str, ...]) -> None:
     """List the algorithms, datasets and configs.
 
-    WHAT narrows it to algorithms, datasets or configs. It may also be niapy or mealpy, for that
-    library's algorithms, or one algorithm, for its parameters.
+    WHAT narrows it to algorithms, datasets, asu or configs. It may also be niapy or mealpy, for
+    that library's algorithms, or one algorithm, for its parameters.
     """
-    sections = [Section("", _blocks(topic)) for topic in what or _TOPICS]
+    sections = [Section("", _blocks(topic)) for topic in what or _USUAL]
     print_document(Document("", sections))
 
 
 def _blocks(topic: str) -> Sequence[Block]:
     name = topic.casefold()
     if listing := _TOPICS.get(name) or _TOPICS.get(f"{name}s"):
-        return [listing()]
+        return [listing(), _asu()] if listing is _datasets else [listing()]
     if name in LIBRARIES:
         names = ", ".join(adapter(name).catalogue())
         return [f"Run any of these as --algo {name}:NAME.", names]
@@ -94,9 +95,19 @@ def _datasets() -> Table:
     )
 
 
+def _asu() -> Table:
+    rows: list[list[Cell | str]] = [
+        [f"asu:{s.name}", *(Cell(str(n), n) for n in (s.rows, s.features, s.classes))]
+        for s in asu_sets().values()
+    ]
+    title = "Gene, image and text datasets, fetched on first use"
+    return Table("asu", title, ["Name", "Rows", "Features", "Classes"], rows)
+
+
 def _configs() -> Table:
     rows = [[name, load_config(name).values.get("description", "")] for name in config_names()]
     return Table("configs", "Configs", ["Name", "What it is"], rows)
 
 
-_TOPICS = {"algorithms": _algorithms, "datasets": _datasets, "configs": _configs}
+_USUAL = ("algorithms", "datasets", "configs")
+_TOPICS = {"algorithms": _algorithms, "datasets": _datasets, "asu": _asu, "configs": _configs}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
+from hbfs.data import orange
 from hbfs.data.cells import trimmed_row
 from hbfs.data.footers import MOST_NOTES, extra_rows, is_note
 from hbfs.data.header import Profile
@@ -25,6 +26,13 @@ class Line(NamedTuple):
     cells: list[str]
 
 
+class Header(NamedTuple):
+    names: list[str] | None
+    start: int  # where in the first rows the data starts
+    skipped: list[int]  # places
+    subheads: list[list[str]]  # its other lines, such as units
+
+
 def find_table(
     grid: Iterable[tuple[int, list[str]]],
     header: bool | None,
@@ -40,12 +48,11 @@ def find_table(
     if not head:
         raise HbfsError("It is empty.")
     width = _width(head)
-    if width < 2:
-        raise HbfsError(
-            "It has only one column, and a table needs a target and a feature."
-            + (" Name the separator with --delimiter." if unit == "line" else "")
-        )
-    names, start, skipped = _find_header(head, width, header, unit)
+    if header is None:  # one column gives too little to tell by
+        check_width(width, unit)
+    declared, start = _orange_header(head, width) if header is not False else ([], 0)
+    found = Header([column.name for column in declared], start, [], [])
+    names, start, skipped, subheads = found if declared else _find_header(head, width, header, unit)
     store = ColumnStore(width)
     notes: list[Line] = []
     skipped += _read_body(head[start:], store, notes, unit)
@@ -64,7 +71,30 @@ def find_table(
         how.append(f"{unit}{plural} {listed(sorted(skipped))} skipped as titles, totals or notes")
     given = names or [""] * width
     used = [i for i in range(width) if given[i] or pc.not_equal(columns[i], "").true_count]
-    return Table([given[i] for i in used], [columns[i] for i in used], how, places, unit)
+    table = Table([given[i] for i in used], [columns[i] for i in used], how, places, unit)
+    table.subheads = [[cells[i] for i in used] for cells in subheads]
+    if declared:
+        orange.declare(table, [declared[i] for i in used])
+    return table
+
+
+def check_width(width: int, unit: str) -> None:
+    if width < 2:
+        raise HbfsError(
+            "It has only one column, and a table needs a target and a feature."
+            + (" Name the separator with --delimiter." if unit == "line" else "")
+        )
+
+
+def _orange_header(head: list[Line], width: int) -> tuple[list[orange.Declared], int]:
+    """What it declares, if there is one, and where in `head` the data starts."""
+    top = head[0].place
+    # The row of roles may be empty, and then it is not in `head`.
+    rows = {line.place - top: line.cells for line in head[:3] if line.place - top < 3}
+    names, types, flags = ([*rows.get(row, []), *[""] * width][:width] for row in range(3))
+    if declared := orange.three_rows(names, types, flags):
+        return declared, len(rows)
+    return orange.one_row(names), 1
 
 
 def _read_head(rows: Iterator[tuple[int, list[str]]]) -> list[Line]:
@@ -101,10 +131,7 @@ def _filled(cells: list[str]) -> int:
     return len(cells) - cells.count("")
 
 
-def _find_header(
-    head: list[Line], width: int, header: bool | None, unit: str
-) -> tuple[list[str] | None, int, list[int]]:
-    """The names if there are any, where in `head` the data starts, and the places skipped."""
+def _find_header(head: list[Line], width: int, header: bool | None, unit: str) -> Header:
     fitting = [line.cells for line in head if _fits(line.cells, width)]
     usual = sorted(map(_filled, fitting))[len(fitting) // 2]
 
@@ -123,7 +150,7 @@ def _find_header(
     if verdict is False:
         names, start = _above_data(head, top, width, profile, header)
         if names or not header:
-            return names, start, [line.place for line in head[: start - bool(names)]]
+            return Header(names, start, [line.place for line in head[: start - bool(names)]], [])
     elif verdict is None and not header:
         raise HbfsError(
             f"{unit.capitalize()} {head[top].place} ({named(first, 4)}) could be column names or "
@@ -145,7 +172,8 @@ def _find_header(
         for index in range(width)
     ]
     names[0] = names[0].removeprefix("# ")
-    return names, start, [line.place for line in head[:start] if line is not chosen]
+    skipped = [line.place for line in head[:start] if line is not chosen]
+    return Header(names, start, skipped, [line.cells for line in lines if line is not chosen])
 
 
 def _is_apart(head: list[Line], index: int) -> bool:

@@ -20,13 +20,14 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 _REMOTE = ("uci:", "openml:")
+_ASU = "asu:"
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 def load_dataset(
     name_or_path: "Source | Dataset", target: str | int | None = None, **options: Any
 ) -> "Dataset":
-    """A bundled dataset by name, a file, `uci:ID`, `openml:ID`, a DataFrame or a Dataset.
+    """A bundled name, a file, `asu:NAME`, `uci:ID`, `openml:ID`, a DataFrame or a Dataset.
 
     `target` is a column's name, its number from 1, "first" or "last". The options are the
     fields of `ReadOptions`. `read_source` also tells how the source was read.
@@ -49,6 +50,8 @@ def read_source(source: Source, target: str | int | None = None, **options: Any)
     given = ReadOptions.parse({"target": target, **options})
     if is_bundled(source):
         return _read_bundled(catalogue.entry(str(source)), given)
+    if _is_asu(source) and given.target is None:
+        given = replace(given, task=given.task or "classification")
     table = _table(source, given)
     test = _test_table(given, source)
     with _blamed(source):
@@ -61,12 +64,33 @@ def is_bundled(source: object) -> bool:
 
 
 def _table(source: Source, options: ReadOptions) -> "Table":
+    """With a sample in each row, and with any labels from a second file."""
+    from hbfs.data.layout import check_width
+    from hbfs.data.orientation import upright
+
+    table = read_table(source, options)
+    with _blamed(source):
+        table = upright(table, options)
+        if options.labels is not None:
+            from hbfs.data.label_file import with_labels
+
+            table = with_labels(table, user_path(options.labels), options)
+        check_width(len(table.columns), table.unit)
+    return table
+
+
+def read_table(source: Source, options: ReadOptions) -> "Table":
+    """The columns as the source has them."""
     if not isinstance(source, str | os.PathLike):
         from hbfs.data.frames import as_table, is_frame
 
         if not is_frame(source):
             kind = type(source).__name__
             raise HbfsError(f"A dataset is a name, a path or a DataFrame, not {kind}.")
+        if options.transpose and hasattr(source, "reset_index"):  # the index names the features
+            source = source.reset_index(
+                drop=source.index.dtype.kind == "i" and not source.index.name
+            )
         return as_table(source)
     if is_bundled(source):
         from hbfs.data.frames import dataset_table
@@ -79,6 +103,11 @@ def _table(source: Source, options: ReadOptions) -> "Table":
             return fetch(str(source).casefold())
     from hbfs.data.formats.detect import read_file
 
+    if _is_asu(source):
+        from hbfs.data.asu import asu_file
+
+        with _blamed(source):
+            return read_file(asu_file(str(source)[len(_ASU) :]), options)
     path = _existing(source)
     with _blamed(source):
         return read_file(path, options)
@@ -109,8 +138,16 @@ def _is_remote(source: Source) -> bool:
     return isinstance(source, str) and source.casefold().startswith(_REMOTE)
 
 
+def _is_asu(source: Source) -> bool:
+    return isinstance(source, str) and source.casefold().startswith(_ASU)
+
+
+def user_path(typed: "str | os.PathLike[str]") -> Path:
+    return Path(os.path.expanduser(typed))  # noqa: PTH111 - Path's own fails on "~$book.xlsx"
+
+
 def _existing(source: "str | os.PathLike[str]") -> Path:
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 - Path's own fails on "~$book.xlsx"
+    path = user_path(source)
     if path.exists() and not path.is_dir():
         return path
     if isinstance(source, str) and not path.suffix and path.name == source and not path.exists():
@@ -125,6 +162,10 @@ def _name(source: Source) -> str:
         return "data"
     if _is_remote(source):
         return str(source).casefold().replace(":", "-")
+    if _is_asu(source):
+        from hbfs.data.asu import asu_set
+
+        return asu_set(str(source)[len(_ASU) :]).name
     path = Path(source)
     return Path(path.stem).stem if path.suffix.casefold() in _COMPRESSED else path.stem
 

@@ -1,22 +1,29 @@
 """What every format's reader returns: named columns whose meaning is not yet decided."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hbfs.arrays import Floats
-from hbfs.data.limits import check_size
-from hbfs.data.wording import named, quoted
+from hbfs.data.limits import check_limit, check_size
+from hbfs.data.naming import names_a_label, names_an_id
+from hbfs.data.wording import named
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
 
 if TYPE_CHECKING:
     import pandas as pd
+
+TRANSPOSED = "one sample a column"
 
 
 @dataclass(eq=False)
@@ -31,9 +38,12 @@ class Table:
     delimiter: str | None = None
     weights: Floats | None = None  # of each row, if the source has them
     warnings: list[str] = field(default_factory=list)  # what the source says against its own data
+    subheads: list[list[str]] = field(default_factory=list)  # further lines of the header
 
     def __post_init__(self) -> None:
         check_size(len(self), len(self.columns))
+        coded = (column for column in self.columns if pa.types.is_dictionary(column.type))
+        check_limit(sum(map(text_bytes, coded)), "bytes")
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -76,22 +86,57 @@ class Table:
         }
 
     def tidy_names(self) -> set[int]:
-        """Refuses repeated names. Names the columns that a header leaves blank, and gives them."""
+        """Makes every name different. Names the columns that a header leaves blank; gives them."""
         blank = {i for i, name in enumerate(self.names) if not name.strip()}
-        first_use: dict[str, int] = {}
-        for number, given in enumerate(self.names, 1):
-            name = tidy_name(given) or f"column{number}"
-            if first_use.setdefault(name, number) != number:
-                raise HbfsError(
-                    f"Columns {first_use[name]} and {number} are both named {quoted(name)}. "
-                    "Rename one, or pass --no-header if these are not names."
-                )
-        self.names = list(first_use)
+        places = defaultdict(list)
+        for index, given in enumerate(self.names):
+            self.names[index] = tidy_name(given) or f"column{index + 1}"
+            places[self.names[index]].append(index)
+        repeated = {name: indices for name, indices in places.items() if len(indices) > 1}
+        for name, indices in repeated.items():
+            free = (f"{name} ({n})" for n in count(2) if f"{name} ({n})" not in places)
+            for index in indices[1:]:
+                self.names[index] = next(free)
+            # Whichever is the target, its namesake would give it away.
+            is_label = names_a_label(name) or not set(indices).isdisjoint(self.targets)
+            if is_label or names_an_id(name):
+                self.ids += indices if is_label else indices[1:]
+            if is_label and not self.targets:
+                self.targets = indices
+        if repeated:
+            renamed = (self.names[index] for indices in repeated.values() for index in indices[1:])
+            self.how.append(f"repeated names numbered ({named(renamed, 3)})")
         return blank if len(blank) < len(self.names) else set()
 
 
 def tidy_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    try:
+        return column.cast(pa.string())
+    except pa.ArrowException:  # lists, or bytes that are not text
+        return pa.array(list(map(str, column.to_pylist())), pa.string())
+
+
+def first_rows(table: Table, count: int = 200) -> list[tuple[str, ...]]:
+    cells = (as_text(column[:count]).fill_null("").to_pylist() for column in table.columns)
+    return list(zip(*cells, strict=True))
+
+
+def text_bytes(array: pa.Array) -> int:
+    """The size of an array's text once each row has its own copy."""
+    kind = array.type
+    if pa.types.is_struct(kind):
+        return sum(map(text_bytes, array.flatten()))
+    if pa.types.is_nested(kind):
+        return text_bytes(array.values)
+    if not pa.types.is_dictionary(kind):
+        return int(array.nbytes)
+    with suppress(pa.ArrowNotImplementedError):  # the levels are not text
+        return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
+    return 0
 
 
 def matrix_table(matrix: NDArray[Any], how: list[str], target: dict[str, NDArray[Any]]) -> Table:

@@ -12,6 +12,7 @@ import pytest
 
 from hbfs.data import limits, store
 from hbfs.data.formats import delimited
+from hbfs.data.formats.detect import decode
 
 HEADER = "größe,weight,city,class"
 ROWS = [
@@ -194,7 +195,6 @@ def test_a_quoted_cell_may_span_lines(read):
         ([*LINES, "1.7,6"], "Line 10 has 2 cells"),
         ([HEADER + ",extra", *ROWS], "Line 1 has 5 cells"),
         (TEXT.replace("58,Köln,no", '58,Köln,"no'), "Line 7 cannot be read"),
-        (TEXT.replace("weight", "city"), "Columns 2 and 3 are both named 'city'"),
         (TEXT.replace("95", "-inf"), "Column 'weight', line 6: '-inf' is infinite"),
         (TEXT.replace("95", "1e999"), "Column 'weight', line 6: '1e999' is infinite"),
         (TEXT.replace("no", "yes"), "'class' has only one class, 'yes'"),
@@ -236,10 +236,53 @@ def test_the_header_that_pandas_gives_an_array(read, refusal):
     assert "--header" in refusal(["0,1,2", *(row[:5] for row in rows)], target="last")
 
 
-def test_spaces_and_tabs_together_are_settled_by_a_flag(read, refusal):
-    lines = [f'{n}.5   {n % 3}   {9 - n}.25\t"model {n % 2}"' for n in range(8)]
-    assert "--delimiter space" in refusal(lines, target="last")
-    assert read(lines, target="last", delimiter="space").dataset.X[1].tolist() == [1.5, 1, 8.25]
+@pytest.mark.parametrize("blanks", ["   ", " "])
+def test_a_tab_among_the_blanks_that_align_numbers_is_one_of_them(read, blanks):
+    lines = [f'{n}.5{blanks}{n % 3}{blanks}{9 - n}.25\t"model {n % 2}"' for n in range(8)]
+    assert read(lines, target="last").dataset.X[1].tolist() == [1.5, 1, 8.25]
+
+
+def test_spaces_in_a_cell_between_tabs_stay_in_it(read):
+    lines = [f"{n} 234 567.5\t{n % 3}\t{'ab'[n % 2]}" for n in (3, 1, 4, 7, 5, 9)]
+    assert read(lines, target="last").dataset.X[0].tolist() == [3234567.5, 0]
+
+
+MARKS = ["−1", "✓", "≥5", "µ", "рост", "日本", "😀", "a\0\0", "\x1b[0m"]
+
+
+@pytest.mark.parametrize("mark", MARKS)
+@pytest.mark.parametrize("where", [slice(None), slice(-1, None)], ids=["everywhere", "last"])
+def test_valid_utf8_is_utf8(mark, where):
+    lines = [f"{n % 7}.5,a\n" for n in range(40_000)]
+    lines[where] = [line.replace("a", mark) for line in lines[where]]
+    text = "".join(lines)
+    assert decode(text.encode(), None)[0] == text
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_other_encodings_are_known_by_one_late_letter(encoding):
+    text = "1.5,Bern\n" * 40_000 + "2.5,Genève\n"
+    assert decode(text.encode(encoding), None) == (text, encoding)
+
+
+def test_only_an_unusual_encoding_is_mentioned(read):
+    assert "encoding" not in read(TEXT.replace("ö", "o").replace("ß", "s")).notes[0]
+    assert "encoding cp1252" in read(TEXT.encode("cp1252")).notes[0]
+
+
+def test_repeated_names_are_told_apart(read):
+    content = TEXT.replace("weight", "city")
+    assert read(content).dataset.feature_names == ["größe", "city", "city (2)"]
+    np.testing.assert_array_equal(read(content, drop=3).dataset.X.T, X[:2])
+    taken = content.replace("größe", "city (2)")
+    assert read(taken).dataset.feature_names == ["city (2)", "city", "city (3)"]
+
+
+def test_the_namesake_of_a_target_or_an_id_is_no_feature(read, refusal):
+    rows = zip("39174825", ROWS, Y, strict=True)
+    lines = [f"case_id,{HEADER},class,case_id", *(f"{n},{row},{y},{n}" for n, row, y in rows)]
+    assert "several: 'class', 'class (2)'" in refusal(lines)
+    assert read(lines, target="class").dataset.feature_names == ["größe", "weight", "city"]
 
 
 LONG = [f"{n % 7}.5,{n % 11},{'ab'[n % 2]} {n % 3},{'yes' if n % 5 else 'no'}" for n in range(4000)]

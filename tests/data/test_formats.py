@@ -70,6 +70,16 @@ def mat73(write):
     return b"MATLAB 7.3 MAT-file".ljust(512) + file.getvalue()[512:]
 
 
+def hdf5(**variables):
+    with h5py.File(file := io.BytesIO(), "w") as root:
+        root.update(variables)
+    return file.getvalue()
+
+
+def npz(**variables):
+    return saved(lambda file: np.savez_compressed(file, **variables))
+
+
 def dense73(root):
     root["X"], root["Y"] = X.T, Y[None]
 
@@ -100,6 +110,21 @@ FILES = {
     "mat 7.3": lambda: mat73(dense73),
     "mat 7.3 sparse": lambda: mat73(sparse73),
     "mat 7.3 words": lambda: mat73(words73),
+    "hdf5": lambda: hdf5(X=X, y=Y),
+    "hdf5 words": lambda: hdf5(**{"set/features": X, "set/labels": WORDS}),
+    "hdf5 one matrix": lambda: hdf5(data=np.column_stack([X, Y])),
+    "hdf5 records": lambda: hdf5(rows=np.rec.fromarrays([*X.T, Y], names="a,b,c,class")),
+    "npz": lambda: npz(X=X, y=np.array(WORDS)),
+    "npz without names": lambda: npz(arr_0=X, arr_1=Y),
+    "npz sparse one matrix": lambda: saved(
+        lambda file: scipy.sparse.save_npz(file, scipy.sparse.csr_array(np.column_stack([X, Y])))
+    ),
+    "npy one matrix": lambda: saved(lambda file: np.save(file, np.column_stack([X, Y]))),
+    "stata": lambda: saved(
+        lambda file: pd.DataFrame(SHEET[1:], columns=[*"abc", "label"]).to_stata(
+            file, write_index=False
+        )
+    ),
     "libsvm": lambda: saved(lambda f: dump_svmlight_file(X, Y, f, zero_based=False, comment="hi")),
     "libsvm from zero": lambda: saved(lambda file: dump_svmlight_file(X, Y, file)),
     "parquet": lambda: saved(pd.DataFrame(SHEET[1:], [9, 2, 7, 4, 1, 3], SHEET[0]).to_parquet),
@@ -113,13 +138,13 @@ FILES = {
 
 @pytest.mark.parametrize("form", FILES)
 def test_each_format_is_known_by_its_content(read, form):
-    target = "last" if form == "mat one matrix" else None
+    target = "last" if form.endswith("one matrix") else None
     dataset = read(FILES[form](), "no_extension", target=target).dataset
     np.testing.assert_array_equal(dataset.X, X)
     np.testing.assert_array_equal(dataset.targets, Y > 0)
 
 
-@pytest.mark.parametrize("form", ["mat", "mat 7.3", "parquet", "excel"])
+@pytest.mark.parametrize("form", ["mat", "mat 7.3", "parquet", "excel", "hdf5", "npz"])
 def test_a_file_cut_short_is_refused(refusal, form):
     assert "cannot be read as" in refusal(FILES[form]()[:-40])
 
@@ -153,6 +178,28 @@ def test_matlab_variables_are_never_guessed(read, refusal):
     assert "It could be 'age', 'sick'" in refusal(content)
     assert read(content, target="sick").dataset.y.tolist() == Y.tolist()
     assert "train (6 × 3), test (6 × 3)" in refusal(mat(train=X, test=X))
+
+
+def test_a_stray_vector_neither_turns_a_matrix_nor_becomes_its_target(read, refusal):
+    data = np.column_stack([X, Y])
+    assert read(mat(data=data, mu=data.mean(0)), target="last").dataset.X.tolist() == X.tolist()
+    assert read(mat(data=data[:, [0, 3]], mu=[0.5, 1.5])).dataset.y.tolist() == Y.tolist()
+    assert "Is the target 'mu', or a column of 'X' (6 × 3)" in refusal(mat(X=X + 0.1, mu=X.mean(0)))
+    weighted = mat(data=data, w=np.arange(6) / 7)
+    assert "Is the target 'w', or a column" in refusal(weighted)
+    assert read(weighted, target="last").dataset.y.tolist() == Y.tolist()
+    assert read(weighted, target="w").dataset.regression
+
+
+def test_a_matrix_is_transposed_by_its_classes_or_by_the_flag(read):
+    assert read(mat(spectra=X.T + 0.5, kind=Y)).dataset.X.tolist() == (X + 0.5).tolist()
+    square = np.random.default_rng(0).random((6, 6))
+    assert read(hdf5(X=square, y=Y)).dataset.X.tolist() == square.tolist()
+    assert read(hdf5(X=square, y=Y), transpose=True).dataset.X.tolist() == square.T.tolist()
+
+
+def test_python_objects_are_never_loaded(refusal):
+    assert "labels with astype(str)" in refusal(npz(X=X, y=np.array(WORDS, dtype=object)))
 
 
 def test_matlab_feature_names(read):

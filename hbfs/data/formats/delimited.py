@@ -22,6 +22,7 @@ _SAMPLE_SOURCE, _SAMPLE_LINES, _SAMPLE_CHARACTERS, _LINE_END = 2**22, 200, 20_00
 _FEWEST_RUN_LINES = 1000
 _LAST_CHARACTERS = 10_000  # where notes below the table may be
 _QUOTED = re.compile(r'"[^"]*"')
+_NUMBER_RUN = re.compile(r"\d {2,}[-.\d?]|\.\d+ [-.\d?]+ [-.\d?]|\d [-\d]+ -?\d+\.\d+ ")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
@@ -30,6 +31,10 @@ def read_delimited(text: str, options: ReadOptions) -> Table:
         raise HbfsError("It is empty.")
     dialect = clevercsv.Detector().detect(sample, list(options.delimiter or _DELIMITERS))
     delimiter = options.delimiter or (dialect and dialect.delimiter)
+    if delimiter == "\t" and not options.delimiter and _is_aligned(sample):
+        delimiter = " "
+    if not delimiter and options.header is not None:
+        delimiter = ","  # one column, such as labels
     if not delimiter:
         raise HbfsError(
             "No separator between columns was found, and a table needs a target and a feature. "
@@ -59,6 +64,13 @@ def _sample(text: str) -> str:
     lines = filter(str.strip, re.split(r"[\r\n]+", start.replace("\0", "")))
     ends = (line[:_LINE_END] + line[_LINE_END:][-_LINE_END:] + "\n" for line in lines)
     return "".join(islice(ends, _SAMPLE_LINES))[:_SAMPLE_CHARACTERS].rpartition("\n")[0]
+
+
+def _is_aligned(sample: str) -> bool:
+    """Whether tabs are merely some of the blanks that set out columns of numbers."""
+    lines = [_QUOTED.sub("x", line) for line in sample.splitlines()]
+    runs = sum(bool(_NUMBER_RUN.search(line)) for line in lines)
+    return 2 * runs > len(lines) and len({len(line.split()) for line in lines}) == 1
 
 
 class _Rows:

@@ -3,20 +3,22 @@
 import re
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
-from hbfs.data.formats.packing import ZIP, damage_reported, read_bytes
+from hbfs.data.formats.packing import ZIP, damage_reported, holds_arrays, read_bytes
 from hbfs.data.limits import check_size
 from hbfs.data.options import ReadOptions
 from hbfs.data.table import Table
 from hbfs.errors import HbfsError
 
 _OLD_EXCEL, _HDF5 = b"\xd0\xcf\x11\xe0", b"\x89HDF"
+_STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01[\0\1]")  # release, byte order, type
+_SPSS, _NUMPY = (b"$FL2", b"$FL3"), b"\x93NUMPY"
 _ARFF = re.compile(r"(?:\s*%[^\r\n]*[\r\n])*\s*@relation\b", re.IGNORECASE)
 _LIBSVM = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?(?: (?:\d+|qid):[-+.\w]+)+(?: #.*)?")
 _MARKUP = re.compile(r'\s*(?:<[!?]|<html|<table|\{\s*"|\[\s*[\[{])', re.IGNORECASE)
 # A table has too little prose to tell code pages apart: offered all, Genève comes out as Genčve.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _NOT_TEXT = (
     "It is a binary file in no format that hbfs reads, or text in neither Unicode nor "
     "Western Windows. If it is text, name its code page, as in --encoding cp1251."
@@ -26,20 +28,22 @@ _NOT_TEXT = (
 def read_file(path: Path, options: ReadOptions) -> Table:
     if not (content := read_bytes(path)):
         raise HbfsError("It is empty.")
-    table = _read_binary(content, options, path.suffix.casefold() == ".mat")
+    table = read_binary(content, options, path)
     if table is None:
         check_size(content.count(b"\n") or content.count(b"\r"), 1, exact=False)
-        text, encoding = _decode(content, options.encoding)
+        text, encoding = decode(content, options.encoding)
         del content  # as large as the text
         table = _read_text(text, options)
-        if encoding not in ("ascii", "utf_8"):
+        if encoding not in ("ascii", "utf-8", "utf-8-sig"):
             guessed = encoding == "cp1252" and not options.encoding
             table.how.insert(1, f"encoding {encoding}" + " (--encoding names another)" * guessed)
     return table
 
 
-def _read_binary(content: bytes, options: ReadOptions, named_mat: bool) -> Table | None:
-    if content.startswith((ZIP, _OLD_EXCEL)):
+def read_binary(content: bytes, options: ReadOptions, path: Path) -> Table | None:
+    """None if it is text."""
+    arrays = content.startswith(_NUMPY) or holds_arrays(content)
+    if content.startswith((ZIP, _OLD_EXCEL)) and not arrays:
         from hbfs.data.formats.excel import read_excel
 
         with damage_reported("a workbook"):
@@ -51,7 +55,23 @@ def _read_binary(content: bytes, options: ReadOptions, named_mat: bool) -> Table
 
         with damage_reported("Parquet"):
             return read_parquet(content)
-    if named_mat or re.match(rb"MATLAB \d\.\d MAT-file", content) or content.startswith(_HDF5):
+    if arrays:
+        from hbfs.data.formats.npz import read_numpy
+
+        with damage_reported("a NumPy file"):
+            return read_numpy(content, options)
+    if content.startswith(_SPSS) or _STATA.match(content):
+        from hbfs.data.formats.stata_spss import read_stata_spss
+
+        program = "SPSS" if content.startswith(_SPSS) else "Stata"
+        with damage_reported(program):
+            return read_stata_spss(content, program)
+    if _HDF5 in (content[:4], content[512:516]):
+        from hbfs.data.formats.hdf5 import read_hdf5
+
+        with damage_reported("HDF5"):
+            return read_hdf5(content, options)
+    if path.suffix.casefold() == ".mat" or re.match(rb"MATLAB \d\.\d MAT-file", content):
         from hbfs.data.formats.matlab import read_matlab
 
         with damage_reported("a MATLAB file"):
@@ -63,15 +83,20 @@ def _read_binary(content: bytes, options: ReadOptions, named_mat: bool) -> Table
     return None
 
 
-def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    if not encoding:
-        if match := charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best():
-            return str(match), match.encoding
-        raise HbfsError(_NOT_TEXT)
+def decode(content: bytes, given: str | None) -> tuple[str, str]:
+    """The text and its encoding."""
+    encoding = (
+        given
+        or chardet.detect(
+            content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS, compat_names=False
+        )["encoding"]
+    )
+    encoding = encoding or "utf-8"  # none is named for text with many control characters
     try:
         return content.decode(encoding).removeprefix("\ufeff"), encoding
     except (LookupError, UnicodeError) as error:
-        raise HbfsError(f"It cannot be read with --encoding {encoding}: {error}.") from None
+        wrong = f"It cannot be read with --encoding {given}: {error}."
+        raise HbfsError(wrong if given else _NOT_TEXT) from None
 
 
 def _read_text(text: str, options: ReadOptions) -> Table:

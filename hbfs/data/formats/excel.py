@@ -1,6 +1,8 @@
 """Workbooks: .xlsx, .xlsm, .xlsb, .xls and .ods."""
 
 import io
+import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -18,8 +20,9 @@ from python_calamine import (
 )
 
 from hbfs.data.cells import without
+from hbfs.data.formats.packing import ZIP
 from hbfs.data.layout import find_table
-from hbfs.data.limits import check_size
+from hbfs.data.limits import check_limit, check_size
 from hbfs.data.options import ReadOptions
 from hbfs.data.table import Table
 from hbfs.data.wording import named, quoted
@@ -27,9 +30,14 @@ from hbfs.errors import HbfsError
 from hbfs.names import match_name
 
 _FEWEST_TABLE_ROWS = 5
+_SHARED_TEXT = re.compile(rb't="s"[^>]*><v>(\d+)')
+_REPEATS = re.compile(rb'number-(rows|columns)-repeated="(\d+)"')
+_LONG_TEXT = 100  # bytes; the limit on cells keeps shorter ones in bounds
 
 
 def read_excel(content: bytes, options: ReadOptions) -> Table:
+    if content.startswith(ZIP):
+        check_limit(sum(_repeated_sizes(content)), "bytes")
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     names = [_named_sheet(book, options.sheet)] if options.sheet else _visible_sheets(book)
     sheet = _only_table([_load(book, name) for name in names])
@@ -38,6 +46,29 @@ def read_excel(content: bytes, options: ReadOptions) -> Table:
     table.how[:0] = ["a workbook", f"sheet {quoted(sheet.name)}"]
     table.columns = [_typed(column) for column in table.columns]
     return table
+
+
+def _repeated_sizes(content: bytes) -> Iterator[int]:
+    """A workbook stores a text once for many cells, and the parser gives each its own copy."""
+    with zipfile.ZipFile(io.BytesIO(content)) as parts:
+        names = parts.namelist()
+        if "xl/sharedStrings.xml" in names:
+            sizes = dict(enumerate(map(len, parts.read("xl/sharedStrings.xml").split(b"</si>"))))
+            for name in names:
+                if name.startswith("xl/worksheets/") and max(sizes.values()) > _LONG_TEXT:
+                    yield from (
+                        sizes.get(int(n), 0) for n in _SHARED_TEXT.findall(parts.read(name))
+                    )
+        elif "content.xml" in names:
+            for row in parts.read("content.xml").split(b"<table:table-row"):
+                if b"-repeated" in row:
+                    start, *cells = row.split(b"<table:table-cell")
+                    texts = ((cell, re.sub(rb"^[^>]*>|<[^>]*>", b"", cell)) for cell in cells)
+                    yield _repeats(start) * sum(_repeats(cell) * len(text) for cell, text in texts)
+
+
+def _repeats(element: bytes) -> int:
+    return int(found[2]) if (found := _REPEATS.search(element)) else 1
 
 
 def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:

@@ -31,7 +31,17 @@ def read_bytes(path: Path) -> bytes:
         while chunk := file.read(_CHUNK):
             content.write(chunk)
             check_limit(content.tell(), "bytes")
-    return _unzipped(content.getvalue())
+    unpacked = _unzipped(content.getvalue())
+    # An archive may hold a workbook, whose size is yet to be checked.
+    return _unzipped(unpacked)
+
+
+def holds_arrays(content: bytes) -> bool:
+    """Whether it is NumPy's kind of zip archive."""
+    if not content.startswith(ZIP):
+        return False
+    with damage_reported("a zip archive"), zipfile.ZipFile(io.BytesIO(content)) as zipped:
+        return all(name.endswith(".npy") for name in zipped.namelist())
 
 
 @contextmanager
@@ -53,7 +63,7 @@ def _unzipped(content: bytes) -> bytes:
         zipfile.ZipFile(io.BytesIO(content)) as zipped,
     ):
         check_limit(sum(member.file_size for member in zipped.infolist()), "bytes")
-        if _WORKBOOK_PARTS.intersection(zipped.namelist()):
+        if _WORKBOOK_PARTS.intersection(zipped.namelist()) or holds_arrays(content):
             return content
         names = [
             name for name in zipped.namelist() if not re.search(r"/$|(^|/)(\.|__MACOSX)", name)

@@ -1,18 +1,20 @@
 """`uci:ID` and `openml:ID`, fetched once by their repositories' clients and then kept."""
 
 import json
-import os
+import socket
 import tempfile
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from http.client import HTTPException
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from hbfs.atomic import replacing
+from hbfs.data.downloads import TIMEOUT, cache_folder
 from hbfs.data.limits import check_size
 from hbfs.data.table import Table, frame_table
 from hbfs.data.wording import quoted
@@ -27,6 +29,7 @@ class Download(NamedTuple):
     title: str
     targets: list[str]
     ids: list[str]  # and whatever else the repository says is not a feature
+    warnings: list[str]
 
 
 def fetch(source: str) -> Table:
@@ -38,7 +41,10 @@ def fetch(source: str) -> Table:
     with suppress(OSError, pa.ArrowException, KeyError, TypeError):  # absent or damaged
         return _table(pq.ParquetFile(path).read(), f"{site}'s {{}} (cached)")
     try:
-        download = client(int(number))
+        with _time_limited():
+            download = client(int(number))
+    except HbfsError:
+        raise
     except (OSError, HTTPException) as error:
         raise HbfsError(
             f"It is not cached, and {site} cannot be reached ({error}). "
@@ -47,24 +53,24 @@ def fetch(source: str) -> Table:
     except Exception as error:  # the clients' own errors, such as for an unknown number
         raise HbfsError(f"{site} cannot supply it: {error}") from None
     table = frame_table(download.frame)
-    about = {"title": download.title, "targets": download.targets, "ids": download.ids}
+    about = {key: value for key, value in download._asdict().items() if key != "frame"}
     stored = pa.table(table.columns, names=table.names, metadata={"hbfs": json.dumps(about)})
     with suppress(OSError):  # a read-only home only costs another download
-        _keep(stored, path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as draft:
+            pq.write_table(stored, draft)
     return _table(stored, f"{site}'s {{}}")
 
 
-def cache_folder() -> Path:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hbfs"
-    return Path(os.environ.get("HBFS_CACHE") or usual)
-
-
-def _keep(stored: pa.Table, path: Path) -> None:
-    """Whole or not at all, even when several processes fetch at once."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        pq.write_table(stored, Path(folder) / path.name)
-        (Path(folder) / path.name).replace(path)
+@contextmanager
+def _time_limited() -> Iterator[None]:
+    """Neither client takes a time-out, but their sockets take the default."""
+    usual = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(TIMEOUT)
+    try:
+        yield
+    finally:
+        socket.setdefaulttimeout(usual)
 
 
 def _table(stored: pa.Table, how: str) -> Table:
@@ -79,6 +85,7 @@ def _table(stored: pa.Table, how: str) -> Table:
         [how.format(quoted(about["title"]))],
         targets=targets,
         ids=others if len(targets) > 1 else others[: len(about["ids"])],
+        warnings=about.get("warnings", []),
     )
 
 
@@ -98,7 +105,7 @@ def _from_uci(number: int) -> Download:
     coded = [name for name in having("type", "Categorical") if frame[name].dtype.kind in "iuf"]
     frame = frame.assign(**{name: _as_labels(frame[name]) for name in coded})
     return Download(
-        frame, found.metadata.name, having("role", "Target"), having("role", "ID", "Other")
+        frame, found.metadata.name, having("role", "Target"), having("role", "ID", "Other"), []
     )
 
 
@@ -108,19 +115,44 @@ def _as_labels(codes: "pd.Series") -> "pd.Series":
 
 
 def _from_openml(number: int) -> Download:
-    import pandas as pd
     from sklearn.datasets import fetch_openml
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # it warns of each retry, and of a dataset's versions
-        found: Any = fetch_openml(data_id=number, as_frame="auto", cache=False, n_retries=1)
-    frame = found.frame
-    if frame is None:  # sparse
-        check_size(*found.data.shape)
-        frame = pd.DataFrame(found.data.toarray(), columns=found.feature_names)
-        if found.target_names:
-            frame[found.target_names] = found.target.reshape(len(frame), -1)
-    return Download(frame, found.details["name"], list(found.target_names), [])
+    # Without a folder the client downloads the file twice, once for its checksum.
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        # It would wait for a silent server eight times over; this leaves two.
+        warnings.filterwarnings("error", "A network error")
+        fetch = partial(fetch_openml, data_id=number, data_home=folder, parser="liac-arff")
+        try:
+            # Told of the target, it refuses one with a gap and leaves a sparse one's zeros unset.
+            found: Any = fetch(target_column=None)
+        except UserWarning as retry:
+            raise retry.__context__ or retry from None
+        except Exception as error:
+            # This parser knows no dates. The other fails on categories that look like numbers.
+            if "@ATTRIBUTE type" not in str(error):
+                raise
+            fetch = partial(fetch, parser="pandas")
+            found = fetch(target_column=None)
+        frame = _sparse_frame(found) if found.frame is None else found.frame
+        declared = found.details.get("default_target_attribute") or ""
+        targets = [declared] if declared in frame else list(map(str.strip, declared.split(",")))
+        if not set(targets) <= set(frame):  # the description can lag behind the columns' flags
+            targets = fetch().target_names
+    said = dict.fromkeys(str(warning.message) for warning in caught)
+    cautions = [text for text in said if text.startswith(("Version", "OpenML"))]
+    return Download(frame, found.details["name"], [t for t in targets if t in frame], [], cautions)
+
+
+def _sparse_frame(found: Any) -> "pd.DataFrame":
+    """The client gives a category as its levels' numbers."""
+    import pandas as pd
+
+    check_size(*found.data.shape)
+    frame = pd.DataFrame(found.data.toarray(), columns=found.feature_names)
+    for name, levels in found.categories.items():
+        frame[name] = pd.Categorical.from_codes(frame[name].fillna(-1).astype(int), levels)
+    return frame
 
 
 _CLIENTS: dict[str, tuple[str, Callable[[int], Download]]] = {
