@@ -19,6 +19,7 @@ COMMANDS = {
     "report": "Print a study's tables, and write its tables and figures.",
     "verify": "Recompute a stored study, and fail if it differs.",
     "select": "Select the features of your own table.",
+    "apply": "Reduce a new file to the columns of a saved selection.",
     "inspect": "Show how a file is read.",
     "list": "List the algorithms, datasets and configs.",
     "check": "Test your own optimizer against the contract.",

@@ -1,11 +1,13 @@
-"""The files that `hbfs select` writes, and the checks that come before the search."""
+"""The files that `hbfs select` and `hbfs apply` write, and the checks that come first."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hbfs.atomic import replacing
+from hbfs.data.load import user_path
 from hbfs.errors import HbfsError
 
 if TYPE_CHECKING:
@@ -14,52 +16,115 @@ if TYPE_CHECKING:
     from hbfs.data.columns import ColumnReader
     from hbfs.data.options import ReadOptions
     from hbfs.data.reading import Reading
+    from hbfs.data.table import Table
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zip")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
+_PAGE_SUFFIXES = (".html", ".htm")
+# What a spreadsheet runs: anything after = or @; after a sign, a call, an operation or an address.
+_FORMULA = (
+    r"^\s*(?:[=@].|[-+].*(?:[\pL\pN_.'\]]\s*[(!|]|[\pL\pN)\"]\s*[-+*/^&=<>:]\s*[-+(\"$\pL\pN])"
+    r"|[-+][-+(\s]*(?:[=@]|\$?[A-Za-z]{1,3}\$?\d+[\s)]*$))"
+)
+# Values that merely look so: an exponent, a telephone number, a unit such as m/s.
+_VALUE = r"^\s*(?:[-+][\d.,]+(?:[eE][-+]?\d+)?(?: ?[\pL°]+(?:/\pL+)?)?|\+\d+ [\d ()-]+)\s*$"
 
 
-def check_outputs(source: Path, table: Path | None, page: Path | None) -> None:
-    """Refuses paths that would lose the input, each other, or the work of the search."""
+def check_outputs(
+    source: Path, table: Path | None, page: Path | None, others: Iterable[object] = ()
+) -> None:
+    """Refuses paths that would lose an input, each other, or the work of the search.
+
+    `others` are the further inputs, where they are paths.
+    """
+    inputs = [source, *(user_path(one) for one in others if isinstance(one, str | Path))]
     outputs = [path for path in (table, page) if path is not None]
     for path in outputs:
-        if _same_file(path, source):
+        if any(_same_file(path, one) for one in inputs):
             raise HbfsError(f"{path} is the input, which is never overwritten. Name another file.")
         folder = Path(os.path.realpath(path)).parent
         if path.is_dir():
             raise HbfsError(f"{path} is a folder. Name a file.")
         if not folder.is_dir():
             raise HbfsError(f"Cannot write {path}: there is no folder {folder}.")
-        if not os.access(path if path.exists() else folder, os.W_OK):
+        needed = [folder] if not path.exists() else [path, folder] if path.is_file() else [path]
+        if not all(os.access(place, os.W_OK) for place in needed):
             raise HbfsError(f"Cannot write {path}: permission denied.")
     for first, second in combinations(outputs, 2):
         if _same_file(first, second):
             raise HbfsError(f"The table and the page cannot both be {first}.")
     if table is not None and _format(table) not in _TABLE_SUFFIXES:
         raise HbfsError(f"Cannot write {table}: end its name in {', '.join(_TABLE_SUFFIXES)}.")
+    if page is not None and not _may_be_page(page):
+        raise HbfsError(
+            f"{page} is no web page, so --html does not write it. End the name in .html."
+        )
+
+
+def _may_be_page(path: Path) -> bool:
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            is_page = file.read(64).lower().lstrip().startswith((b"<!doctype html", b"<html"))
+        return is_page or Path(os.path.realpath(path)).suffix.casefold() in _PAGE_SUFFIXES
+    return _format(path) not in _TABLE_SUFFIXES
+
+
+def reduced_columns(reading: "Reading", features: Sequence[str]) -> list[str]:
+    """The features, and the columns with another job, in the source's order."""
+    wanted = {*features, reading.target, reading.groups, reading.time, reading.weights}
+    return [name for name in reading.table.names if name in wanted]
 
 
 def write_reduced_table(
     reading: "Reading", options: "ReadOptions", features: Sequence[str], path: Path
 ) -> None:
-    """The features, the target and the groups: every row, as the source has it."""
+    places = {name: index for index, name in enumerate(reading.table.names)}
+    columns = [places[name] for name in reduced_columns(reading, features)]
+    write_columns(reading.table, columns, options, path, typed=[*features, reading.target])
+
+
+def write_columns(
+    table: "Table", columns: list[int], options: "ReadOptions", path: Path, typed: Collection[str]
+) -> None:
+    """Every row, as the source has it. In Parquet, the numbers in the `typed` columns are such."""
     import pyarrow as pa
     from pyarrow import parquet
 
     from hbfs.data.columns import ColumnReader
 
-    wanted = {*features, reading.target, reading.groups}
-    named = zip(reading.table.names, reading.table.columns, strict=True)
-    columns = {name: column for name, column in named if name in wanted}
+    names = [table.names[index] for index in columns]
     if _format(path) == ".parquet":
-        reader = ColumnReader(reading.table, options)
-        for name in (*features, reading.target):
-            columns[name] = _typed(reader, reading.table.names.index(name))
-        parquet.write_table(pa.table(columns), path)
+        reader = ColumnReader(table, options)
+        numeric = set(map(str.casefold, typed))
+        arrays = [
+            _typed(reader, index) if name.casefold() in numeric else table.columns[index]
+            for index, name in zip(columns, names, strict=True)
+        ]
+        with replacing(path) as draft:
+            parquet.write_table(pa.table(arrays, names), draft)
         return
+    names = _inert(pa.array(names)).to_pylist()
+    reduced = pa.table([_inert(table.columns[index]) for index in columns], names)
     # The source's separator goes with its decimal mark.
-    separator = "\t" if _format(path) == ".tsv" else ";" if reading.delimiter == ";" else ","
-    _write_text(pa.table(columns), path, separator)
+    separator = "\t" if _format(path) == ".tsv" else ";" if table.delimiter == ";" else ","
+    with replacing(path) as draft:
+        _write_text(reduced, draft, separator)
+
+
+def _inert(column: "pa.Array") -> "pa.Array":
+    """With an apostrophe before each text that a spreadsheet would run."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    text = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+    if text.type not in (pa.string(), pa.large_string(), pa.string_view()):
+        return column
+    text = text.cast(pa.string())
+    formulas = pc.match_substring_regex(text, f"(?s){_FORMULA}")
+    if not formulas.true_count:
+        return column
+    formulas = pc.and_not(formulas, pc.match_substring_regex(text, _VALUE))
+    return pc.if_else(formulas, pc.binary_join_element_wise("'", text, ""), text)
 
 
 def _typed(reader: "ColumnReader", index: int) -> "pa.Array":
