@@ -17,6 +17,12 @@ from tabulate import tabulate
 from hbfs import load_dataset
 from hbfs.data.catalogue import dataset_names
 from hbfs.data.dataset import Dataset
+from hbfs.run.run import Result, run
+from hbfs.run.splits import protocol_split
+from hbfs.run.streams import stream
+from hbfs.search.optimizer import Optimizer
+from hbfs.spec.protocol import PRESETS
+from hbfs.spec.settings import Settings
 
 _LIBRARIES = {"hbfs", "numpy", "numba", "scikit-learn", "faiss-cpu", "niapy"}
 
@@ -113,3 +119,8 @@ def _processor() -> str:
     lines = details.read_text().splitlines() if details.exists() else []
     models = (line.split(":")[1].strip() for line in lines if line.startswith("model name"))
     return f"{next(models, platform.machine())} ({get_host_cpu_name()})"
+
+
+def paper_run(optimizer: Optimizer, dataset: Dataset, settings: Settings, number: int) -> Result:
+    split = protocol_split(dataset, PRESETS["paper"], stream("split", number))
+    return run(optimizer, dataset, settings, split, stream("search", number))

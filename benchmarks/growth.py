@@ -7,10 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.bench import Bench, save, synthetic
+from benchmarks.bench import Bench, paper_run, save, synthetic
 from hbfs import load_dataset, load_results, run_study
 from hbfs.search.registry import find_algorithm
-from hbfs.search.trial import SearchSettings, run_trial
+from hbfs.spec.settings import Settings
 
 # Larger cases leave the caches, and containers grow in steps.
 TIME_SLACK, MEMORY_SLACK = 1.5, 1.1
@@ -63,9 +63,9 @@ def _measure(bench: Bench, work: Callable[[], Any]) -> tuple[float, float]:
 
 
 def _run(rows: int, columns: int) -> Callable[[], Any]:
-    optimizer, settings = find_algorithm("hbcssdbo").build(), SearchSettings(max_evaluations=120)
+    optimizer, settings = find_algorithm("hbcssdbo").build(), Settings(max_evaluations=120)
     dataset = synthetic(rows, columns)
-    return partial(run_trial, optimizer, "hbcssdbo", dataset, settings, "paper", 0, 0)
+    return partial(paper_run, optimizer, dataset, settings, 0)
 
 
 def _reading(folder: Path, rows: int, columns: int) -> Callable[[], Any]:

@@ -10,6 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from hbfs.data.dataset import Dataset
 from hbfs.run.splits import protocol_split
+from hbfs.spec.protocol import PRESETS
 
 SKLEARN_METHODS = ("brute", "kd_tree")
 _DISTANCES_AT_ONCE = 2**18  # a block that stays in the cache
@@ -24,7 +25,7 @@ class Task(NamedTuple):
     @classmethod
     def of(cls, dataset: Dataset) -> "Task":
         """Four fifths of the rows train, as in the `paper` protocol."""
-        train, test = protocol_split(dataset, "paper", np.random.default_rng(0)).search[0]
+        train, test = protocol_split(dataset, PRESETS["paper"], np.random.default_rng(0)).inner[0]
         y = dataset.targets.astype(np.intp)
         return cls(dataset.X[train], y[train], dataset.X[test], y[test])
 

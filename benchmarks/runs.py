@@ -15,20 +15,23 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, paper_run
 from benchmarks.kernels import at_least_each, one_by_one, with_mean
 from benchmarks.peers import SKLEARN_METHODS, Task, sklearn_error
 from hbfs import load_dataset
 from hbfs.arrays import Floats, Masks
 from hbfs.data.dataset import Dataset
 from hbfs.run.splits import protocol_split
+from hbfs.scoring.scorer import make_scorer
 from hbfs.search.algorithm import BUILT_IN
 from hbfs.search.driver import drive
 from hbfs.search.optimizer import Optimizer, Problem, Search
+from hbfs.search.problem import make_problem
 from hbfs.search.registry import find_algorithm
-from hbfs.search.trial import SearchSettings, pose, run_trial
+from hbfs.spec.protocol import PRESETS
+from hbfs.spec.settings import Settings
 
-SETTINGS = SearchSettings()
+SETTINGS = Settings()
 PEER_ITERATIONS = 3
 LOOP_SAMPLE = 40
 MAFESE_NEEDS = ["mafese", "plotly<6", "kaleido==0.2.1"]
@@ -90,13 +93,13 @@ def swarms(bench: Bench) -> None:
 
 def _five_runs(optimizer: Optimizer, dataset: Dataset) -> None:
     for run in range(5):
-        run_trial(optimizer, "hbcssdbo", dataset, SETTINGS, "paper", 0, run)
+        paper_run(optimizer, dataset, SETTINGS, run)
 
 
 def _record(optimizer: Optimizer, dataset: Dataset) -> tuple[Problem, list[tuple[Masks, Floats]]]:
     """Each batch that a real run yields, with the fitness that it gets back."""
-    folds = protocol_split(dataset, "paper", np.random.default_rng(0)).search
-    problem, batches = pose(optimizer, dataset, folds, SETTINGS), []
+    folds = protocol_split(dataset, PRESETS["paper"], np.random.default_rng(0)).inner
+    problem, batches = make_problem(optimizer, dataset, folds, SETTINGS), []
 
     class Recorder(Optimizer):
         def search(self, problem: Problem, rng: np.random.Generator) -> Search:
@@ -108,7 +111,7 @@ def _record(optimizer: Optimizer, dataset: Dataset) -> tuple[Problem, list[tuple
                     batches.append((masks.copy(), fitness.copy()))
                     masks = search.send(fitness)
 
-    errors = SETTINGS.model.scorer(dataset, folds).errors
+    errors = make_scorer(dataset, folds, SETTINGS.for_dataset(dataset)).errors
     drive(Recorder(), problem, errors, np.random.default_rng(0))
     return problem, batches
 

@@ -3,18 +3,21 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that `hbfs --help` loads neither NumPy nor Numba.
 _HOMES = {
+    "Choice": "hbfs.search.selector",
     "HbfsError": "hbfs.errors",
     "Optimizer": "hbfs.search.optimizer",
     "Problem": "hbfs.search.optimizer",
+    "Selector": "hbfs.search.selector",
     "SwarmSelector": "hbfs.select.selector",
     "check_optimizer": "hbfs.search.contract",
     "knn_error": "hbfs.scoring.knn.scorer",
     "load_dataset": "hbfs.data.load",
     "load_results": "hbfs.study.results",
+    "load_split": "hbfs.study.rows",
     "report_study": "hbfs.report.study",
     "run_study": "hbfs.study.api",
     "select_features": "hbfs.select.assessment",

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from hbfs.analysis import statistics
 from hbfs.analysis.metrics import FITNESS, Metric
 from hbfs.analysis.statistics import LEVEL, Estimate, Tally
+from hbfs.analysis.summary import PAIRING
 from hbfs.analysis.ties import differences
 
 Key = TypeVar("Key")
@@ -37,7 +38,7 @@ def contrast(first: pd.DataFrame, second: pd.DataFrame, metric: Metric) -> Contr
 
     Fitness under another k or α is another quantity, so for fitness they must share the objective.
     """
-    keys = ["dataset", "objective" if metric.name == FITNESS.name else "run"]
+    keys = [*PAIRING, *["objective"] * (metric.name == FITNESS.name)]
     sides = [
         runs[keys].assign(**{side: metric.of(runs)})
         for side, runs in (("first", first), ("second", second))

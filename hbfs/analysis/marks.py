@@ -7,20 +7,33 @@ from hbfs.analysis import statistics
 from hbfs.analysis.metrics import Metric
 from hbfs.analysis.ties import differences
 from hbfs.arrays import Floats
+from hbfs.spec.protocol import FILE, LOO, Protocol
 
 BETTER, SAME, WORSE = "+", "=", "−"
 
 
-def fewest_runs(metric: Metric) -> int:
-    """With fewer paired runs the metric's test cannot be significant, so nothing is marked."""
-    return 2 if metric.heldout else statistics.pairs_needed(1)
+def is_resampled(runs: pd.DataFrame, metric: Metric) -> bool:
+    """Whether held-out scores come from several splits of the same rows, and so are correlated.
+
+    A test file, the latest rows and leave-one-out test every run on the very same rows.
+    """
+    outer = Protocol.named(runs["protocol"].iloc[0]).outer
+    fixed = outer in (FILE, LOO) or (outer.forward and isinstance(outer.size, float))
+    return metric.heldout and not fixed
+
+
+def fewest_runs(resampled: bool) -> int:
+    """With fewer paired runs the test cannot be significant, so nothing is marked."""
+    return 2 if resampled else statistics.pairs_needed(1)
 
 
 def dataset_marks(runs: pd.DataFrame, metric: Metric, control: str) -> pd.DataFrame:
     """Dataset × algorithm: the algorithm's mark against the control, or "" for no test."""
     datasets, names = runs["dataset"].unique(), list(runs["algorithm"].unique())
-    keys = pd.MultiIndex.from_frame(runs[["dataset", "run", "algorithm"]])
-    merits = metric.oriented(metric.of(runs)).set_axis(keys).unstack()[names]
+    resampled = is_resampled(runs, metric)
+    # Repeats of one split, as forward folds are, show no more of new rows than it does once.
+    keys = [runs[key] for key in ("dataset", "split" if resampled else "run", "algorithm")]
+    merits = metric.oriented(metric.of(runs)).groupby(keys).mean().unstack()[names]
     fractions = runs.groupby("dataset")["test_fraction"].mean()
     at = names.index(control)
     marks = np.full((len(datasets), len(names)), "")
@@ -28,8 +41,8 @@ def dataset_marks(runs: pd.DataFrame, metric: Metric, control: str) -> pd.DataFr
         merit = merits.loc[dataset].to_numpy()
         for column in set(range(len(names))) - {at}:
             pairs = merit[~np.isnan(merit[:, [column, at]]).any(axis=1)]
-            if len(pairs) >= fewest_runs(metric):
-                fraction = float(fractions[dataset]) if metric.heldout else None
+            if len(pairs) >= fewest_runs(resampled):
+                fraction = float(fractions[dataset]) if resampled else None
                 marks[row, column] = _mark(pairs[:, column], pairs[:, at], fraction)
     return pd.DataFrame(marks, datasets, names)
 

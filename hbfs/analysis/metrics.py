@@ -1,7 +1,7 @@
 """What is measured of a run: each metric's direction, title and format, declared once."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,17 +47,33 @@ class Metric:
 FITNESS = Metric("fitness", "fitness", False, 4)
 SEARCH_ACCURACY = Metric("search_accuracy", "search accuracy", True, 2, "%")
 HELDOUT_ACCURACY = Metric("heldout_accuracy", "held-out accuracy", True, 2, "%", heldout=True)
+SEARCH_SCORE = Metric("search_score", "search score", True, 4)
+HELDOUT_SCORE = Metric("heldout_score", "held-out score", True, 4, heldout=True)
 SEARCH_ERROR = Metric(
-    "search_error", "search error", False, 4, derive=lambda runs: 1 - runs["search_accuracy"]
+    "search_error", "search error", False, 4, derive=lambda runs: 1 - runs["search_score"]
 )
 HELDOUT_ERROR = Metric(
-    "heldout_error",
-    "held-out error",
-    False,
-    4,
-    heldout=True,
-    derive=lambda runs: 1 - runs["heldout_accuracy"],
+    "heldout_error", "held-out error", False, 4, "", True, lambda runs: 1 - runs["heldout_score"]
 )
+HYPERVOLUME = Metric("hypervolume", "search hypervolume", True, 4)
+HELDOUT_HYPERVOLUME = Metric("heldout_hypervolume", "held-out hypervolume", True, 4, heldout=True)
+HELDOUT_MEASURES = [
+    HELDOUT_ACCURACY,
+    *(
+        Metric(f"heldout_{name}", f"held-out {title}", better, decimals, unit, heldout=True)
+        for name, title, better, decimals, unit in (
+            ("balanced_accuracy", "balanced accuracy", True, 2, "%"),
+            ("f1", "F1", True, 2, "%"),
+            ("auc", "AUC", True, 4, ""),
+            ("mcc", "MCC", True, 4, ""),
+            ("sensitivity", "sensitivity", True, 2, "%"),
+            ("specificity", "specificity", True, 2, "%"),
+            ("r2", "R²", True, 4, ""),
+            ("rmse", "RMSE", False, 4, ""),
+            ("mae", "MAE", False, 4, ""),
+        )
+    ),
+]
 SIZE = Metric("size", "subset size", False, 2)
 SIZE_RATIO = Metric(
     "size_ratio", "share of features", False, 4, derive=lambda r: r["size"] / r["n_features"]
@@ -69,11 +85,15 @@ DISTINCT = Metric("distinct", "distinct subsets", False, 0)
 METRICS = {
     metric.name: metric
     for metric in (
-        HELDOUT_ACCURACY,
+        HELDOUT_SCORE,
+        SEARCH_SCORE,
+        *HELDOUT_MEASURES,
         SEARCH_ACCURACY,
         HELDOUT_ERROR,
         SEARCH_ERROR,
         FITNESS,
+        HYPERVOLUME,
+        HELDOUT_HYPERVOLUME,
         SIZE,
         SIZE_RATIO,
         SECONDS,
@@ -85,16 +105,32 @@ METRICS = {
 _SCORE_TITLES = {"balanced_accuracy": "balanced accuracy", "f1_macro": "macro F1", "r2": "R²"}
 
 
-def find_metric(name: str) -> Metric:
-    aliases = {"time": "seconds", "held_out_accuracy": "heldout_accuracy"}
-    return METRICS[match_name(name.replace("-", "_"), METRICS, "metric", aliases)]
+def by_judge(metric: Metric, judge: str) -> Metric:
+    return replace(metric, name=f"{metric.name}_{judge}", title=f"{metric.title} by {judge}")
+
+
+def judges_of(columns: Iterable[str]) -> list[str]:
+    prefix = f"{HELDOUT_SCORE.name}_"
+    return [name.removeprefix(prefix) for name in columns if name.startswith(prefix)]
+
+
+def find_metric(name: str, judges: Iterable[str] = ()) -> Metric:
+    """A held-out measure may go without its prefix, as auc does for heldout_auc."""
+    heldout = [HELDOUT_SCORE, *HELDOUT_MEASURES]
+    heldout += [by_judge(metric, judge) for metric in heldout for judge in judges]
+    metrics = METRICS | {metric.name: metric for metric in heldout}
+    aliases = {"time": "seconds"} | {known.replace("_", "-"): known for known in metrics}
+    for prefix in ("", "held_out_", "held-out-"):
+        aliases |= {prefix + each.name.removeprefix("heldout_"): each.name for each in heldout}
+    return metrics[match_name(name, metrics, "metric", aliases)]
 
 
 def for_scoring(metric: Metric, scoring: str) -> Metric:
-    """The accuracy columns hold whatever score a study chose; this titles them accordingly."""
-    if scoring == "accuracy" or not metric.title.endswith("accuracy"):
+    """A score, titled as the measure that the study chose."""
+    if "score" not in metric.name:
         return metric
-    title = metric.title.replace("accuracy", _SCORE_TITLES.get(scoring, scoring))
-    if scoring in ("balanced_accuracy", "f1_macro"):
-        return replace(metric, title=title)
-    return replace(metric, title=title, unit="", decimals=4)
+    if scoring == "accuracy":
+        metric = replace(metric, name=metric.name.replace("score", "accuracy", 1))
+    title = metric.title.replace("score", _SCORE_TITLES.get(scoring, scoring), 1)
+    percent = scoring in ("accuracy", "balanced_accuracy", "f1_macro")
+    return replace(metric, title=title, unit="%" * percent, decimals=2 if percent else 4)

@@ -7,6 +7,8 @@ from hbfs.analysis.metrics import Metric
 from hbfs.arrays import Floats
 from hbfs.errors import HbfsError
 
+PAIRING = ["dataset", "run", "fold", "split"]  # equal for runs that met the same rows
+
 
 def by_dataset(runs: pd.DataFrame, metric: Metric, statistic: str = "mean") -> pd.DataFrame:
     """`statistic` is mean, std, median, best or worst. Both axes keep the order of the runs."""
@@ -24,7 +26,7 @@ def paired(runs: pd.DataFrame) -> pd.DataFrame:
     Splits differ in difficulty, so means over different run numbers would not be comparable.
     """
     entrants = runs.groupby("dataset")["algorithm"].transform("nunique")
-    present = runs.groupby(["dataset", "run"])["algorithm"].transform("nunique")
+    present = runs.groupby(PAIRING)["algorithm"].transform("nunique")
     return runs[present == entrants]
 
 

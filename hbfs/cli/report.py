@@ -25,8 +25,8 @@ DEFAULT_STUDY = "liu2024"
 @click.option(
     "--metric",
     metavar="NAME",
-    help="What is tested, as in fitness or size.  "
-    "[default: heldout_accuracy, or search_accuracy where no rows are held out]",
+    help="What is tested, as in auc, fitness or size.  "
+    "[default: heldout_score, or search_score where no rows are held out]",
 )
 @jobs_option
 def command(
@@ -54,7 +54,7 @@ def command(
 
     # A misspelt option is refused before any run.
     wanted = parse_formats(formats or FORMATS)
-    if metric is not None:
+    if metric is not None and directory is None:
         find_metric(metric)
     study = open_study(_finished_default(control, jobs) if directory is None else directory)
     document, folder = study_document(study, control, metric), report_folder(study, out)

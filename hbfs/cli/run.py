@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hbfs.cli import printable
+from hbfs.cli.options import declared_options
 from hbfs.cli.progress import progress_bar
 from hbfs.cli.reading import reading_options
+from hbfs.study.keys import OPTIONS
 
 if TYPE_CHECKING:
-    from hbfs.study.runner import Undertaking
+    from hbfs.study.runner import PlannedStudy
 
 MOST_TRACEBACKS = 5
 
@@ -21,11 +23,6 @@ jobs_option = click.option(
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Compute on Dask, as in tcp://HOST:8786."
 )
-
-
-def _setting(flag: str, metavar: str, help: str) -> Any:
-    """Its value is checked where a config's is, so that the two always agree."""
-    return click.option(flag, metavar=metavar, help=help)
 
 
 @click.command()
@@ -48,17 +45,7 @@ def _setting(flag: str, metavar: str, help: str) -> Any:
     metavar="P[,Q]",
     help="paper, heldout or nested.  [default: paper,heldout]",
 )
-@_setting("--runs", "N", "Of each algorithm on each dataset.  [default: 10]")
-@_setting("--seed", "N", "Decides the splits and the searches.  [default: 0]")
-@_setting("--agents", "N", "Size of the population.  [default: 30]")
-@_setting("--iterations", "N", "Length of the search.  [default: 100]")
-@_setting("--max-evaluations", "N", "One budget for all, in place of iterations.")
-@_setting("--scaling", "NAME", "none, minmax or standard.  [default: none; minmax for files]")
-@_setting("--k", "N[,M]", "Neighbours; several make variants.  [default: 5]")
-@_setting("--alpha", "X[,Y]", "Weight of the error in the fitness.  [default: 0.99]")
-@_setting("--estimator", "NAME", "Scores the subsets, as in svm.  [default: knn]")
-@_setting("--scoring", "NAME", "A scikit-learn score.  [default: accuracy, or r2]")
-@_setting("--max-features", "N", "A cap on the size of a subset.")
+@declared_options(OPTIONS)
 @jobs_option
 @scheduler_option
 @click.option(
@@ -66,7 +53,7 @@ def _setting(flag: str, metavar: str, help: str) -> Any:
 )
 @click.option("--out", type=Path, metavar="DIR", help="The study's folder.  [default: in results/]")
 @reading_options
-def command(jobs: int | None, scheduler: str | None, **given: Any) -> None:
+def command(jobs: int | None, scheduler: str | None, reading: dict[str, Any], **given: Any) -> None:
     """Run, store and summarise a study of optimizers on datasets.
 
     Flags override a config. Each run is stored as it finishes, and the same command resumes.
@@ -76,12 +63,12 @@ def command(jobs: int | None, scheduler: str | None, **given: Any) -> None:
     hbfs run --config liu2024
     hbfs run --config audit --add my.py:Mine
     """
+    from hbfs.study.overview import summarise
     from hbfs.study.runner import prepare_study
-    from hbfs.study.summary import summarise
 
     given["protocols"] = ",".join(given["protocols"]) or None
     with progress_bar("Preparing"):  # reads files, and compiles optimizers on their first use
-        study = prepare_study(**{key: given[key] for key in given if given[key] not in (None, ())})
+        study = prepare_study(**{k: v for k, v in given.items() if v not in (None, ())}, **reading)
     for note in study.plan.notes:
         click.echo(printable(note))
     carry_out(study, jobs, scheduler)
@@ -93,11 +80,12 @@ def command(jobs: int | None, scheduler: str | None, **given: Any) -> None:
     raise_failures(study)
 
 
-def carry_out(study: "Undertaking", jobs: int | None = None, scheduler: str | None = None) -> None:
+def carry_out(study: "PlannedStudy", jobs: int | None = None, scheduler: str | None = None) -> None:
     """Computes what a study lacks, behind a progress bar, and says what it did."""
     from hbfs.study.execute import Executor
 
     missing, folder = len(study.missing), study.store.directory
+    judged = len(study.searched.keys() & study.missing)
     borrowed = {donor: len(lent.records) for donor, lent in study.borrowed.items()}
     try:
         with progress_bar("Running") as update:
@@ -108,7 +96,10 @@ def carry_out(study: "Undertaking", jobs: int | None = None, scheduler: str | No
             f"{done} of {study.total} runs are stored in {folder}; the same command resumes."
         ) from None
     failed = len(study.failures)
-    counts = f"{missing - failed} computed, {study.total - missing} reused"
+    counts = (
+        f"{max(0, missing - judged - failed)} computed, {study.total - missing + judged} reused"
+    )
+    counts += f", {judged} of them judged anew" if judged else ""
     lines = [f"Runs in {folder}: {counts}" + (f", {failed} failed." if failed else ".")]
     for donor, count in borrowed.items():
         lines.append(f"{count} come from {donor}, with the times that were measured there.")
@@ -120,12 +111,12 @@ def carry_out(study: "Undertaking", jobs: int | None = None, scheduler: str | No
     click.echo(printable("\n".join(lines)))
 
 
-def raise_failures(study: "Undertaking") -> None:
+def raise_failures(study: "PlannedStudy") -> None:
     """Each distinct traceback once."""
     kinds: dict[tuple[str, str], list[str]] = {}
     for cell, failure in study.failures:
         runs = kinds.setdefault((cell.algorithm.label, failure.origin), [failure.error])
-        runs.append(cell.describe(failure.run))
+        runs.append(cell.describe(failure.run, failure.fold))
     for error, first, *others in list(kinds.values())[:MOST_TRACEBACKS]:
         more = f", and {len(others)} more like it" if others else ""
         click.echo(printable(f"\nFailed: {first}{more}\n{error.rstrip()}"), err=True)

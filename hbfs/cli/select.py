@@ -8,8 +8,11 @@ from typing import Any
 import click
 
 from hbfs.cli import printable
+from hbfs.cli.options import declared_options
 from hbfs.cli.progress import progress_bar
 from hbfs.cli.reading import echo_notes, reading_options
+from hbfs.spec.protocol import SPLITTINGS
+from hbfs.spec.settings import JUDGE, settings_of
 
 _COUNT = click.IntRange(min=1)
 
@@ -20,35 +23,12 @@ def _path(text: str) -> Path:
 
 @click.command("select")
 @click.argument("source", metavar="FILE")
-@click.option("--max-features", type=_COUNT, metavar="N", help="Select at most N columns.")
-@click.option("--keep", multiple=True, metavar="COLS", help="Always select these columns.")
-@click.option("--algo", "algorithm", default="auto", metavar="NAME", help="The search [auto].")
+@click.option("--algo", "algorithm", metavar="NAME", help="The search.  [default: auto]")
+@declared_options(settings_of("select"))
 @click.option(
-    "--estimator",
-    metavar="NAME",
-    help="The model: knn (the default), linear, svm, tree, forest, boosting, or any scikit-learn "
-    "class, as in 'SVC(C=10)'.",
+    "--protocol", metavar="NAME", help="paper, heldout or nested.  [default: 5 × 5 folds]"
 )
-@click.option(
-    "--scoring",
-    metavar="NAME",
-    help="Any scikit-learn scorer [balanced_accuracy; r2 for a regression].",
-)
-@click.option("--k", type=_COUNT, default=5, metavar="N", help="The neighbours of knn [5].")
-@click.option("--scaling", metavar="NAME", help="minmax (the default), standard or none.")
-@click.option("--seed", type=int, default=0, help="Decides the folds and the searches [0].")
-@click.option(
-    "--max-evaluations",
-    type=_COUNT,
-    metavar="N",
-    help="The budget of each of the six searches [suited to the table and the model].",
-)
-@click.option(
-    "--time-limit",
-    type=click.FloatRange(min=0, min_open=True),
-    metavar="SECONDS",
-    help="Cut the searches short, to end in about this time.",
-)
+@declared_options(SPLITTINGS | {"judge": JUDGE})
 @click.option("--jobs", type=_COUNT, metavar="N", help="Cores to use [all]; results are the same.")
 @click.option(
     "-o",

@@ -49,6 +49,9 @@ class Dataset:
                 checksum.update(name.encode() + np.asarray(array, dtype="<f8").tobytes())
         return checksum.hexdigest()[:16]
 
+    def names_of(self, mask: Masks) -> list[str]:
+        return [self.feature_names[feature] for feature in np.flatnonzero(mask)]
+
     def take(self, rows: Indices) -> "Dataset":
         by_row = {name: getattr(self, name) for name in _BY_ROW}
         taken = {name: array[rows] for name, array in by_row.items() if array is not None}

@@ -57,6 +57,9 @@ class ReadOptions:
         return cls(**options)
 
 
+READING_KEYS = tuple(field.name for field in fields(ReadOptions))
+
+
 def _checked(name: str, value: Any) -> Any:
     if name in _LISTS:
         lone = isinstance(value, str | int | float)

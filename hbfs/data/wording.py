@@ -1,8 +1,10 @@
 """Counts, values and lists as messages show them."""
 
+import re
 from collections.abc import Iterable
 
 _LONGEST = 40
+_HIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -12,6 +14,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 def quoted(value: object) -> str:
     text = str(value)
     return repr(text if len(text) <= _LONGEST else text[:_LONGEST] + "…")
+
+
+def one_line(text: str) -> str:
+    """Line breaks and tabs become spaces, and other control characters are spelt out."""
+    return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], re.sub(r"[\t\r\n]+", " ", text))
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:

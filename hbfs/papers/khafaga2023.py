@@ -40,7 +40,7 @@ def _sections(paper: Paper, stored: pd.DataFrame) -> list[Section]:
     runs, description = comparable(stored)
     if runs.empty:
         return [Section("Results", [description]), claims_section(paper, stored)]
-    error = HELDOUT_ERROR if runs["heldout_accuracy"].notna().all() else SEARCH_ERROR
+    error = HELDOUT_ERROR if runs["heldout_score"].notna().all() else SEARCH_ERROR
     stand_ins = "These are stand-ins: the paper's prose names none of its datasets."
     design: list[Block] = [
         f"Tables and figures carry their numbers in Khafaga et al. 2023. {description}",

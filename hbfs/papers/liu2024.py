@@ -7,7 +7,14 @@ import numpy as np
 import pandas as pd
 
 from hbfs.analysis import comparison
-from hbfs.analysis.metrics import FITNESS, SEARCH_ACCURACY, SECONDS, SIZE, Metric, for_scoring
+from hbfs.analysis.metrics import (
+    FITNESS,
+    SEARCH_SCORE,
+    SECONDS,
+    SIZE,
+    Metric,
+    for_scoring,
+)
 from hbfs.analysis.statistics import LEVEL, Untestable
 from hbfs.analysis.summary import by_dataset, paired
 from hbfs.papers.claims import claims_section
@@ -55,7 +62,7 @@ def _sections(paper: Paper, stored: pd.DataFrame) -> list[Section]:
     runs, description = comparable(stored)
     if runs.empty:
         return [Section("Results", [description]), claims_section(paper, stored)]
-    accuracy = for_scoring(SEARCH_ACCURACY, runs["scoring"].iloc[0])
+    accuracy = for_scoring(SEARCH_SCORE, runs["scoring"].iloc[0])
     inferred = "The three groups are inferred: up to 13 features, 14 to 22, and more."
     design: list[Block] = [
         f"Tables and figures carry their numbers in Liu & Ren 2024. {description}",

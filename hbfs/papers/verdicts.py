@@ -179,7 +179,7 @@ def _resample(runs: pd.DataFrame, paper: Paper, metric: Metric, summary: str) ->
     for row, dataset in enumerate(paper.datasets):
         own = runs[runs["dataset"] == dataset]
         scores = own.assign(score=metric.of(own)).pivot(
-            index="run", columns="algorithm", values="score"
+            index=["run", "fold"], columns="algorithm", values="score"
         )
         count = len(scores)
         if count < (2 if summary == "sd" else 1):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hbfs.analysis.metrics import Metric, find_metric
+from hbfs.analysis.metrics import Metric, find_metric, judges_of
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
 from hbfs.report.document import Block, Cell, Document, Figure, Section, Table
@@ -61,7 +61,9 @@ def study_document(study: Study, control: str | None = None, metric: str | None 
     if kind != "audit" and runs["algorithm"].nunique() + runs["proves_optimum"].any() > 1:
         general += regret.sections(runs)
     general += methods_sections(study, groups)
-    return Document(title, [*_gaps(study), *own, *_without_repeats(general, own)])
+    return Document(
+        title, [*_gaps(study), *_data_notes(study), *own, *_without_repeats(general, own)]
+    )
 
 
 def find_control(typed: str, titles: Mapping[str, str]) -> str:
@@ -72,13 +74,23 @@ def find_control(typed: str, titles: Mapping[str, str]) -> str:
 
 
 def _measured(runs: pd.DataFrame, typed: str) -> Metric:
-    metric = find_metric(typed)
+    metric = find_metric(typed, judges_of(runs))
     if metric.of(runs).isna().all():
-        raise HbfsError(
-            f"This study has no {metric.title}: the paper protocol holds no rows out. Test "
-            "search_accuracy, or run the study with --protocol heldout."
-        )
+        cause = "it does not suit the task, or these runs did not store it. Test heldout_score."
+        if runs["heldout_score"].isna().all():
+            cause = (
+                "its protocol holds no rows out. Test search_score, or run the study with "
+                "--protocol heldout."
+            )
+        raise HbfsError(f"This study has no {metric.title}: {cause}")
     return metric
+
+
+def _data_notes(study: Study) -> list[Section]:
+    lines: list[Block] = [
+        f"{name}: {note}" for name, notes in study.notes.items() for note in notes
+    ]
+    return [Section("About the data", lines)] if lines else []
 
 
 def _gaps(study: Study) -> list[Section]:

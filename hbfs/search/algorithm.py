@@ -37,6 +37,9 @@ BUILT_IN = {
     "random": "RandomSearch",
     "forward": "Forward",
     "filter": "Filter",
+    "mrmr": "MRMR",
+    "relieff": "ReliefF",
+    "lasso": "Lasso",
     "all": "AllFeatures",
     "exhaustive": "Exhaustive",
     "auto": "Auto",
@@ -57,6 +60,7 @@ class Algorithm:
     reconstruction: bool = False
     digest: str = ""  # of the code outside hbfs that decides its runs
     source: dict[str, Any] = field(default_factory=dict, repr=False)  # that code, or where it is
+    revision: int = 1  # of the code inside hbfs
     # A class given from Python is itself used in that process; elsewhere `source` stands for it.
     live: type[Optimizer] | None = field(default=None, repr=False, compare=False)
 
@@ -65,6 +69,11 @@ class Algorithm:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"live": None}
+
+    @property
+    def identity(self) -> list[Any]:
+        """All of it that decides a run."""
+        return [self.name, self.parameters, self.overrides, self.digest, self.revision]
 
     def optimizer_class(self) -> type[Optimizer]:
         """This runs a plug-in's code; making, storing and reading an Algorithm does not."""
@@ -81,15 +90,12 @@ class Algorithm:
     def to_json(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if key != "live"}
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Algorithm":
-        return cls(**stored)
-
 
 # For each kind of source, the module whose `load(algorithm)` gives the class.
 _LOADERS = {
     "file": "plugins.files",
     "package": "plugins.packages",
-    "object": "plugins.objects",
+    "object": "plugins.classes",
+    "selector": "plugins.selectors",
     "library": "adapters",
 }

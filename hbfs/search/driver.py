@@ -1,9 +1,8 @@
-"""Runs an optimizer: the budget, the memo, the best subset so far and the curve."""
+"""Runs an optimizer: the budget, the memo, the best subset of each size and the curve."""
 
 import math
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from hbfs.arrays import Floats, Masks
 from hbfs.errors import HbfsError
 from hbfs.search.optimizer import Optimizer, Problem
 
+REVISION = 1  # of the driver and the filters; raised whenever they change a result
 EMPTY_FITNESS = 1.0
 
 
@@ -21,13 +21,96 @@ class Improvement(NamedTuple):
     fitness: float
 
 
-@dataclass(frozen=True)
-class Outcome:
-    mask: Masks
-    fitness: float
-    evaluations: int
-    distinct: int
-    curve: list[Improvement]  # every fall of the best fitness, so a step function
+class Driver:
+    """`errors` sees each subset once, and never an empty one or one outside the limits on size."""
+
+    def __init__(self, problem: Problem, errors: Callable[[Masks], Floats]) -> None:
+        self.problem, self.errors = problem, errors
+        self.evaluations = self.distinct = 0
+        self.best: dict[int, tuple[Masks, float]] = {}  # each size's least error, and its subset
+        self.mask = np.zeros(problem.features, dtype=np.bool_)  # of equally fit ones, the smallest
+        self.fitness, self.size = math.inf, 0
+        self.curve: list[Improvement] = []  # every fall of the best fitness, so a step function
+        self._key_type = np.dtype((np.void, (problem.features + 7) // 8))
+        empty = bytes(self._key_type.itemsize)
+        self._fitness, self._objectives = {empty: EMPTY_FITNESS}, {empty: (1.0, problem.features)}
+        self._size_terms = fitness_of(0.0, np.arange(problem.features + 1), problem).tolist()
+        self._least_errors = [math.inf] * (problem.features + 1)
+
+    def drive(
+        self,
+        optimizer: Optimizer,
+        rng: np.random.Generator,
+        should_stop: Callable[[], bool] | None = None,
+    ) -> None:
+        budget = math.inf if optimizer.proves_optimum else self.problem.budget
+        evaluate = self._evaluate_unremembered if optimizer.proves_optimum else self.evaluate
+        both = getattr(optimizer, "objectives", 1) == 2
+        answer: Any = None
+        search = optimizer.search(self.problem, rng)
+        if not isinstance(search, Generator):
+            raise HbfsError("An optimizer's search must `yield` masks, not return them.")
+        with closing(search):
+            while self.evaluations < budget and not (self.curve and should_stop and should_stop()):
+                try:
+                    masks = _checked(search.send(answer), self.problem.features)
+                except StopIteration:
+                    break
+                if self.evaluations + len(masks) > budget:
+                    masks = masks[: self.problem.budget - self.evaluations]
+                answer = evaluate(within_limits(masks, self.problem), both)
+        if not self.curve:
+            raise HbfsError(f"{type(optimizer).__name__} proposed no subset with a feature in it.")
+
+    def evaluate(self, masks: Masks, both: bool = False) -> Floats:
+        """Each subset's fitness or, with `both`, its error and size."""
+        # Plain lists: on a few dozen masks they cost less than NumPy's calls.
+        memo, alpha = self._fitness, self.problem.alpha
+        keys: list[Any] = np.packbits(masks, axis=1).view(self._key_type).ravel().tolist()
+        fresh: dict[bytes, int] = {}
+        for row, key in enumerate(keys):
+            if key not in memo:
+                fresh.setdefault(key, row)
+        if fresh:
+            errors = self.errors(masks.take(list(fresh.values()), axis=0)).tolist()
+            for (key, row), error in zip(fresh.items(), errors, strict=True):
+                size = int.from_bytes(key).bit_count()
+                memo[key] = alpha * error + self._size_terms[size]
+                if both:
+                    self._objectives[key] = error, size
+                self.distinct += 1
+                if error < self._least_errors[size]:
+                    self.record(masks[row], error, self.evaluations + row + 1, self.distinct)
+        self.evaluations += len(masks)
+        if both:
+            return np.array([self._objectives[key] for key in keys])
+        return np.fromiter(map(memo.__getitem__, keys), np.float64, len(keys))
+
+    def _evaluate_unremembered(self, masks: Masks, both: bool) -> Floats:
+        """For an enumeration, whose millions of subsets never come again."""
+        errors, sizes = self.errors(masks), masks.sum(axis=1)
+        for row in np.flatnonzero(errors < np.take(self._least_errors, sizes)).tolist():
+            if errors[row] < self._least_errors[sizes[row]]:
+                spent = self.evaluations + row + 1
+                self.record(masks[row], float(errors[row]), spent, spent)
+        self.distinct = self.evaluations = self.evaluations + len(masks)
+        return np.column_stack([errors, sizes]) if both else fitness_of(errors, sizes, self.problem)
+
+    def record(self, mask: Masks, error: float, evaluations: int, distinct: int) -> None:
+        """Notes the best subset so far of its size."""
+        mask, size = mask.copy(), int(np.count_nonzero(mask))
+        self.best[size], self._least_errors[size] = (mask, error), error
+        fitness = self.problem.alpha * error + self._size_terms[size]
+        if fitness < self.fitness:
+            self.curve.append(Improvement(evaluations, distinct, fitness))
+        if (fitness, size) < (self.fitness, self.size):
+            self.mask, self.fitness, self.size = mask, fitness, size
+
+    def settle(self, mask: Masks) -> None:
+        """Makes a selector's own choice the result, even if another subset is fitter."""
+        self.fitness, self.curve = math.inf, []
+        self.evaluations, self.distinct = self.evaluations + 1, self.distinct + 1
+        self.record(mask, float(self.errors(mask[None])[0]), self.evaluations, self.distinct)
 
 
 def drive(
@@ -36,80 +119,35 @@ def drive(
     errors: Callable[[Masks], Floats],
     rng: np.random.Generator,
     should_stop: Callable[[], bool] | None = None,
-) -> Outcome:
-    """`errors` sees each subset once, and never an empty one or one over the size cap."""
-    ledger = _Ledger(problem, errors, remember=not optimizer.proves_optimum)
-    budget = math.inf if optimizer.proves_optimum else problem.budget
-    fitness: Any = None
-    search = optimizer.search(problem, rng)
-    if not isinstance(search, Generator):
-        raise HbfsError("An optimizer's search must `yield` masks, not return them.")
-    with closing(search):
-        while ledger.evaluations < budget and not (ledger.curve and should_stop and should_stop()):
-            try:
-                proposal = search.send(fitness)
-            except StopIteration:
-                break
-            masks = _checked(proposal, problem.features)
-            if ledger.evaluations + len(masks) > budget:
-                masks = masks[: problem.budget - ledger.evaluations]
-            if problem.max_features < problem.features:
-                masks = _within_cap(masks, problem)
-            fitness = ledger.evaluate(masks)
-    if ledger.best_mask is None:
-        raise HbfsError(f"{type(optimizer).__name__} proposed no subset with a feature in it.")
-    best = ledger.curve[-1].fitness
-    return Outcome(ledger.best_mask, best, ledger.evaluations, ledger.distinct, ledger.curve)
+) -> Driver:
+    """The driver after a whole search."""
+    driver = Driver(problem, errors)
+    driver.drive(optimizer, rng, should_stop)
+    return driver
 
 
 def fitness_of(error: Any, size: Any, problem: Problem) -> Any:
     """P1 Eq. 17 and P2 Eq. 13, for numbers or arrays."""
-    return problem.alpha * error + (1 - problem.alpha) / problem.features * size
+    return problem.alpha * error + (1 - problem.alpha) / max(1, problem.features) * size
 
 
-class _Ledger:
-    def __init__(self, problem: Problem, errors: Callable[[Masks], Floats], remember: bool) -> None:
-        self.problem, self.errors, self.remember = problem, errors, remember
-        self.key_type = np.dtype((np.void, (problem.features + 7) // 8))
-        self.memo = {bytes(self.key_type.itemsize): EMPTY_FITNESS}
-        self.size_terms = fitness_of(0.0, np.arange(problem.features + 1), problem).tolist()
-        self.evaluations = self.distinct = 0
-        self.best_mask: Masks | None = None
-        self.best_fitness = math.inf
-        self.curve: list[Improvement] = []
+def within_limits(masks: Masks, problem: Problem, fewest: int = 0) -> Masks:
+    """A mask that is too large loses its worst-ranked features, and one too small gains the best.
 
-    def evaluate(self, masks: Masks) -> Floats:
-        if self.remember:
-            fitness = self._through_memo(masks)
-        else:
-            fitness = fitness_of(self.errors(masks), masks.sum(axis=1), self.problem)
-            for row in np.flatnonzero(fitness < self.best_fitness).tolist():
-                if fitness[row] < self.best_fitness:
-                    self._improve(masks, row, self.distinct + row + 1, float(fitness[row]))
-            self.distinct += len(masks)
-        self.evaluations += len(masks)
-        return fitness
-
-    def _through_memo(self, masks: Masks) -> Floats:
-        # Plain lists: on a few dozen masks they cost less than NumPy's calls.
-        memo, alpha = self.memo, self.problem.alpha
-        keys: list[Any] = np.packbits(masks, axis=1).view(self.key_type).ravel().tolist()
-        fresh: dict[bytes, int] = {}
-        for row, key in enumerate(keys):
-            if key not in memo:
-                fresh.setdefault(key, row)
-        if fresh:
-            errors = self.errors(masks.take(list(fresh.values()), axis=0)).tolist()
-            for (key, row), error in zip(fresh.items(), errors, strict=True):
-                memo[key] = value = alpha * error + self.size_terms[int.from_bytes(key).bit_count()]
-                self.distinct += 1
-                if value < self.best_fitness:
-                    self._improve(masks, row, self.distinct, value)
-        return np.fromiter(map(memo.__getitem__, keys), np.float64, len(keys))
-
-    def _improve(self, masks: Masks, row: int, distinct: int, fitness: float) -> None:
-        self.best_mask, self.best_fitness = masks[row].copy(), fitness
-        self.curve.append(Improvement(self.evaluations + row + 1, distinct, fitness))
+    An empty mask stays empty, unless `fewest` or the problem asks for more.
+    """
+    fewest = problem.min_features if problem.min_features > 1 else fewest
+    if not fewest and problem.max_features >= problem.features:
+        return masks
+    sizes = masks.sum(axis=1, keepdims=True)
+    if fewest <= sizes.min() and sizes.max() <= problem.max_features:
+        return masks
+    ranking = problem.ranking()
+    ranked = masks[:, ranking]
+    added = (~ranked).cumsum(axis=1) <= fewest - sizes
+    limited = np.empty_like(masks)
+    limited[:, ranking] = np.where(ranked, ranked.cumsum(axis=1) <= problem.max_features, added)
+    return limited
 
 
 def _checked(proposal: Any, features: int) -> Masks:
@@ -121,14 +159,3 @@ def _checked(proposal: Any, features: int) -> Masks:
     if masks.dtype != np.bool_ and not np.isin(masks, (0, 1)).all():
         raise HbfsError("An optimizer must yield Boolean masks; binarise its positions first.")
     return np.ascontiguousarray(masks, dtype=np.bool_)
-
-
-def _within_cap(masks: Masks, problem: Problem) -> Masks:
-    """A mask over the size cap stands for its best-ranked features."""
-    if masks.sum(axis=1).max() <= problem.max_features:
-        return masks
-    ranking = problem.ranking()
-    ranked = masks[:, ranking]
-    capped = np.empty_like(masks)
-    capped[:, ranking] = ranked & (ranked.cumsum(axis=1) <= problem.max_features)
-    return capped

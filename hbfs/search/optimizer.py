@@ -3,13 +3,19 @@
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, fields
 from inspect import get_annotations
-from typing import ClassVar, TypeAlias, dataclass_transform
+from typing import ClassVar, NoReturn, TypeAlias, dataclass_transform
 
 import numpy as np
 
 from hbfs.arrays import Floats, Indices, Masks
+from hbfs.data.dataset import Dataset
+from hbfs.errors import HbfsError
 
 Search: TypeAlias = Generator[Masks, Floats, None]
+
+
+def _no_data(*_: str) -> NoReturn:
+    raise HbfsError("This problem was made without data.")
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,9 @@ class Problem:
     ranking: Callable[[], Indices]  # features, most informative first; computed when first called
     # The same, but crediting features that matter only together; None where there are no data.
     interactions: Callable[[], Indices] | None = None
+    min_features: int = 1
+    training: Callable[[], Dataset] = _no_data  # the rows that it may learn from
+    scores: Callable[[str], Floats] = _no_data  # each feature's by the named filter, on those rows
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -44,6 +53,7 @@ class Optimizer:
     reconstruction: ClassVar[bool] = False  # its source leaves the method itself undefined
     min_agents: ClassVar[int] = 1
     revision: ClassVar[int] = 1  # of a built-in; raised whenever its results change
+    library: ClassVar[str] = ""  # another distribution whose version decides its results
     # Yields every subset that could be best, each once; so it gets no budget and no memo.
     proves_optimum: ClassVar[bool] = False
 
@@ -59,7 +69,10 @@ class Optimizer:
         dataclass(kw_only=True)(cls)
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        """Yield Boolean matrices, a row for each subset, and receive their fitness."""
+        """Yield Boolean matrices, a row for each subset, and receive their fitness.
+
+        A class or parameter `objectives = 2` receives a row of (error, size) for each instead.
+        """
         raise NotImplementedError(f"{type(self).__name__} needs a search(problem, rng) method.")
 
     def cost_per_iteration(self, agents: int) -> float:

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from hbfs.search import adapters
 from hbfs.search.algorithm import ALIASES, BUILT_IN, Algorithm
 from hbfs.search.optimizer import Optimizer
 from hbfs.search.parameters import parameters_of
-from hbfs.search.plugins import files, is_optimizer, objects, packages, plugin_errors
+from hbfs.search.plugins import classes, files, is_optimizer, packages, plugin_errors, selectors
 from hbfs.search.variants import expand, parse, settable
 
 __all__ = ["Algorithm", "algorithm_names", "find_algorithm", "resolve_algorithms"]
@@ -57,7 +58,7 @@ def resolve_algorithms(specs: Any, base: Path | None = None) -> list[Algorithm]:
     by_label: dict[str, Algorithm] = {}
     for algorithm in _resolve(specs, base or Path()):
         first = by_label.setdefault(algorithm.label, algorithm)
-        if _identity(first) != _identity(algorithm):
+        if first.identity != algorithm.identity:
             raise HbfsError(
                 f"Two different algorithms are labelled {algorithm.label!r}; relabel one."
             )
@@ -65,10 +66,6 @@ def resolve_algorithms(specs: Any, base: Path | None = None) -> list[Algorithm]:
         raise HbfsError("Name at least one algorithm; `hbfs list` shows them.")
     titles = Counter(algorithm.title for algorithm in by_label.values())
     return [replace(a, title=a.label) if titles[a.title] > 1 else a for a in by_label.values()]
-
-
-def _identity(algorithm: Algorithm) -> tuple[Any, ...]:
-    return algorithm.name, algorithm.parameters, algorithm.overrides, algorithm.digest
 
 
 def _resolve(spec: Any, folder: Path) -> Iterator[Algorithm]:
@@ -93,8 +90,13 @@ def _variants(named: Any, settings: dict[str, Any], folder: Path) -> Iterator[Al
         bases = [(_by_class(type(named)), _settings_of(named))]
     elif is_optimizer(named):
         bases = [(_by_class(named), {})]
+    elif hasattr(named, "get_support") and not isinstance(named, type):
+        bases = [(selectors.capture(named), {})]
     else:
-        raise HbfsError(f"An algorithm is a name, a table or an hbfs.Optimizer, not {named!r}.")
+        raise HbfsError(
+            "An algorithm is a name, a table or an hbfs.Optimizer, or a scikit-learn selector "
+            f"object, not {named!r}."
+        )
     for base, own_settings in bases:
         for variant in expand(base, own_settings | settings):
             # Built once now, so that a refused value stops the study before it starts.
@@ -108,7 +110,7 @@ def _by_class(cls: type[Optimizer]) -> Algorithm:
     name = module.replace("_", "-")
     if package == "hbfs.search.optimizers" and BUILT_IN.get(name) == cls.__name__:
         return find_algorithm(name)
-    return _described(objects.capture(cls))
+    return _described(classes.capture(cls))
 
 
 def _settings_of(optimizer: Optimizer) -> dict[str, Any]:
@@ -134,4 +136,7 @@ def _described(base: Algorithm) -> Algorithm:
     title = vars(cls).get("title") or (cls.__name__ if base.source else base.name)
     if base.source and title.casefold() in _SPELLINGS:
         title = base.label
-    return replace(base, title=title, reconstruction=cls.reconstruction)
+    digest = base.digest or (cls.library and f"{cls.library} {version(cls.library)}")
+    return replace(
+        base, title=title, reconstruction=cls.reconstruction, revision=cls.revision, digest=digest
+    )

@@ -14,6 +14,7 @@ from hbfs.names import match_name
 from hbfs.search.algorithm import Algorithm
 from hbfs.search.optimizer import Optimizer
 from hbfs.search.parameters import REQUIRED, Parameter, parameters_of, spell
+from hbfs.spec.settings import SETTINGS
 
 FITNESS = {"k": Parameter("k", int, None), "alpha": Parameter("alpha", float, None)}
 MOST_VARIANTS = 1000
@@ -75,10 +76,8 @@ def _variant(base: Algorithm, own: dict[str, Parameter], chosen: dict[str, Any])
             overrides[name] = shown[key] = value
         elif not own[name].is_default(value):
             parameters[name] = shown[key] = value
-    if overrides.get("k", 1) < 1:
-        raise HbfsError(f"k of {base.label} must be at least 1, not {overrides['k']}.")
-    if not 0 < overrides.get("alpha", 1) <= 1:
-        raise HbfsError(f"alpha of {base.label} must be above 0 and at most 1.")
+    for name, value in overrides.items():
+        SETTINGS[name].read(f"{name} of {base.label}", value)
     for name, parameter in own.items():
         if parameter.default is REQUIRED and name not in parameters:
             raise HbfsError(f"{base.label} needs a value for {name}: {base.label}:{name}=VALUE.")

@@ -18,7 +18,7 @@ from hbfs.data.dataset import Dataset
 from hbfs.scoring.judge import Judge
 from hbfs.select.sampling import class_rarity, unit_strata
 
-LEVEL = 0.95
+CONFIDENCE = 0.95
 _RESAMPLES = 500
 _SHUFFLES = 100
 _IMAGINED = 2  # rows or groups, shared among the classes
@@ -58,7 +58,7 @@ def chance_score(judge: Judge, rows: int, featureless: float, rng: np.random.Gen
 
 
 def _estimate(score: float, worse: Floats, better: Floats) -> Estimate:
-    tail = (1 - LEVEL) / 2
+    tail = (1 - CONFIDENCE) / 2
     low = np.nanquantile(worse, tail, method="lower")
     high = np.nanquantile(better, 1 - tail, method="higher")
     return Estimate(score, min(score, float(low)), max(score, float(high)))

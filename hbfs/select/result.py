@@ -1,15 +1,23 @@
 """What a selection found, and what may be said of it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from hbfs.arrays import Masks
-from hbfs.select.interval import LEVEL, Estimate
-from hbfs.select.method import Method
+from hbfs.data.dataset import Dataset
+from hbfs.run.run import Result
+from hbfs.scoring.folds import Fold
+from hbfs.scoring.measures import positive_class
+from hbfs.select.interval import CONFIDENCE, Estimate
+from hbfs.select.procedure import Procedure
 from hbfs.spec.estimators import describe
+from hbfs.spec.protocol import Protocol
+
+_ONE_SIDED = ("f1", "precision", "recall", "jaccard", "average_precision")
 
 
 class FrontPoint(NamedTuple):
@@ -20,36 +28,23 @@ class FrontPoint(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Selection:
-    name: str  # of the dataset
-    method: Method
-    regression: bool
-    feature_names: list[str]
-    mask: Masks  # from the search on all rows
-    fold_masks: Masks  # a row for each outer fold
+class Assessment:
+    """Of the whole procedure, on the outer folds' test rows."""
+
+    folds: Sequence[Fold]
+    fold_masks: Masks  # what each fold's search chose
     heldout: Estimate
     all_features: Estimate
     gain: Estimate  # the first less the second, on the same rows
+    measures: dict[str, float]  # all that suit the task
     featureless: float  # the score of the majority class, or of the mean
     chance: float
-    front: list[FrontPoint]
-    rows: int
-    assessed_rows: int
-    searched_rows: int
-    copies: int  # rows that repeat another and stay on its side of every split
-    groups: int | None  # the user's
-    subsets: int  # scored by the search on all rows
-    timed_out: bool
-    rationed: bool  # a slow model got too few evaluations to try every subset
-    positive_class: str | None  # if the scoring has one
+    by_size: dict[int, float | None]
+    judged: dict[str, tuple[float, ...]]  # the selection's and all features' score by each judge
 
     @property
-    def features(self) -> list[str]:
-        return names_of(self.mask, self.feature_names)
-
-    @property
-    def scoring(self) -> str:
-        return describe(self.method.model.scoring)
+    def rows(self) -> int:
+        return len(np.union1d(*self.folds[-1]))
 
     @property
     def signal(self) -> bool:
@@ -60,50 +55,127 @@ class Selection:
         """Of selecting, against using all features."""
         return "better" if self.gain.low > 0 else "worse" if self.gain.high < 0 else "unclear"
 
+
+@dataclass(frozen=True)
+class Selection:
+    procedure: Procedure
+    protocol: Protocol
+    result: Result  # of the search that gives the answer
+    assessment: Assessment | None  # None where no rows were held out
+    searched_rows: int
+    copies: int  # rows that repeat another and stay on its side of every split
+    groups: int | None  # the user's
+    timed_out: bool
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.procedure.dataset
+
+    @property
+    def mask(self) -> Masks:
+        return self.result.mask
+
+    @property
+    def features(self) -> list[str]:
+        return self.dataset.names_of(self.mask)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.dataset.notes
+
+    @property
+    def heldout(self) -> Estimate | None:
+        return self.assessment.heldout if self.assessment else None
+
+    @property
+    def signal(self) -> bool | None:
+        return self.assessment.signal if self.assessment else None
+
+    @property
+    def scoring(self) -> str:
+        return describe(self.result.settings.scoring)
+
+    @property
+    def model(self) -> str:
+        settings = self.result.settings
+        return f"{settings.k}-NN" if settings.estimator == "knn" else describe(settings.estimator)
+
+    @property
+    def positive_class(self) -> str | None:
+        """The label that the scoring takes as positive, if its score depends on that."""
+        labels = np.unique(self.dataset.y)
+        one_sided = self.scoring in _ONE_SIDED or self.scoring.endswith("_likelihood_ratio")
+        return str(labels[positive_class(self.dataset)]) if len(labels) == 2 and one_sided else None
+
+    @property
+    def fold_masks(self) -> Masks:
+        return self.assessment.fold_masks if self.assessment else self.mask[None][:0]
+
     @property
     def picks(self) -> dict[str, int]:
         """How many outer folds chose each feature that any search chose; the most first."""
-        counts = self.fold_masks.sum(axis=0)
+        counts, names = self.fold_masks.sum(axis=0), self.dataset.feature_names
         order = np.lexsort((~self.mask, -counts))
-        return {self.feature_names[f]: int(counts[f]) for f in order if counts[f] or self.mask[f]}
+        return {names[f]: int(counts[f]) for f in order if counts[f] or self.mask[f]}
+
+    @property
+    def front(self) -> list[FrontPoint]:
+        heldout = self.assessment.by_size if self.assessment else {}
+        return [
+            FrontPoint(size, self.dataset.names_of(subset.mask), subset.score, heldout.get(size))
+            for size, subset in self.result.best.items()
+        ]
 
     def to_json(self) -> dict[str, Any]:
+        settings, features = self.result.settings, len(self.mask)
         facts = {
             "features": self.features,
             "scoring": self.scoring,
             "positive_class": self.positive_class,
-            "heldout_score": self.heldout.score,
-            "heldout_interval": [self.heldout.low, self.heldout.high],
-            "all_features_score": self.all_features.score,
-            "all_features_interval": [self.all_features.low, self.all_features.high],
-            "gain": self.gain.score,
-            "gain_interval": [self.gain.low, self.gain.high],
-            "interval_level": LEVEL,
-            "featureless_score": self.featureless,
-            "chance_score": self.chance,
-            "signal": self.signal,
-            "effect": self.effect,
+            **_heldout_facts(self.assessment),
             "picks": self.picks,
-            "fold_features": [names_of(mask, self.feature_names) for mask in self.fold_masks],
+            "fold_features": [self.dataset.names_of(mask) for mask in self.fold_masks],
             "front": [point._asdict() for point in self.front],
-            "task": "regression" if self.regression else "classification",
-            "candidates": len(self.feature_names),
-            "rows": self.rows,
-            "assessed_rows": self.assessed_rows,
+            "task": "regression" if self.dataset.regression else "classification",
+            "candidates": features,
+            "rows": len(self.dataset.y),
             "searched_rows": self.searched_rows,
             "copies": self.copies,
             "groups": self.groups,
-            "algorithm": self.method.algorithm.label,
-            "estimator": self.method.learner,
-            "scaling": self.method.model.scaling,
-            "max_features": self.method.max_features,
-            "seed": self.method.seed,
-            "subsets": self.subsets,
+            "protocol": self.protocol.name,
+            "algorithm": self.procedure.algorithm.label,
+            "estimator": self.model,
+            "scaling": settings.scaling,
+            "max_features": min(settings.max_features or features, features),
+            "seed": settings.seed,
+            "subsets": self.result.distinct,
             "timed_out": self.timed_out,
+            "notes": self.notes,
         }
         # JSON has no NaN, which a scorer gives where it is undefined.
         return json.loads(json.dumps(facts), parse_constant=lambda _: None)
 
 
-def names_of(mask: Masks, names: list[str]) -> list[str]:
-    return [names[feature] for feature in np.flatnonzero(mask)]
+def _heldout_facts(assessment: Assessment | None) -> dict[str, Any]:
+    """Each is null where no rows were held out."""
+    a = assessment
+    return {
+        "heldout_score": a and a.heldout.score,
+        "heldout_interval": a and [a.heldout.low, a.heldout.high],
+        "all_features_score": a and a.all_features.score,
+        "all_features_interval": a and [a.all_features.low, a.all_features.high],
+        "gain": a and a.gain.score,
+        "gain_interval": a and [a.gain.low, a.gain.high],
+        "interval_level": CONFIDENCE,
+        "heldout_measures": a and a.measures,
+        "judges": a
+        and {
+            name: {"heldout_score": selected, "all_features_score": everything}
+            for name, (selected, everything) in a.judged.items()
+        },
+        "featureless_score": a and a.featureless,
+        "chance_score": a and a.chance,
+        "signal": a and a.signal,
+        "effect": a and a.effect,
+        "assessed_rows": a and a.rows,
+    }

@@ -4,22 +4,22 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
-from typing import TypeAlias
 
-from hbfs.select.search import Found
-
-# Takes its deadline, and a function to tell the share that is done.
-Job: TypeAlias = Callable[[float, Callable[[float], None]], Found]
+from hbfs.run.limits import Limits
+from hbfs.run.run import Result
 
 
 def run_searches(
-    jobs: Sequence[Job], threads: int, deadline: float, progress: Callable[[float], None]
-) -> list[Found]:
+    jobs: Sequence[Callable[[Limits], Result]],
+    threads: int,
+    deadline: float,
+    progress: Callable[[float], None],
+) -> list[Result]:
     """`progress` hears how many jobs are done, fractions included."""
     shares = [0.0] * len(jobs)
     cancelled = False
 
-    def run(turn: int) -> Found:
+    def run(turn: int) -> Result:
         def report(share: float) -> None:
             if cancelled:
                 raise CancelledError
@@ -28,7 +28,9 @@ def run_searches(
 
         report(0)
         now, rounds_left = time.monotonic(), math.ceil(len(jobs) / threads) - turn // threads
-        return jobs[turn](now + (deadline - now) / rounds_left, report)
+        result = jobs[turn](Limits(deadline=now + (deadline - now) / rounds_left, report=report))
+        report(1)
+        return result
 
     if threads == 1:
         return [run(turn) for turn in range(len(jobs))]

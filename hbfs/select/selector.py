@@ -1,19 +1,17 @@
 """The search as a scikit-learn feature selector."""
 
+import inspect
 import math
 import re
-import time
-from collections.abc import Iterable
 from dataclasses import replace
-from numbers import Integral
+from numbers import Integral, Real
+from time import monotonic
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from sklearn.feature_selection import SelectorMixin
-from sklearn.model_selection import check_cv
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
@@ -21,21 +19,22 @@ from hbfs.arrays import Masks
 from hbfs.data.copies import group_copies
 from hbfs.data.dataset import Dataset
 from hbfs.data.encode import encode_frame
+from hbfs.data.frames import is_frame
 from hbfs.data.options import TASKS
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
-from hbfs.run.splits import FOLDS
-from hbfs.select.budget import plan_search
-from hbfs.select.method import choose_method
-from hbfs.select.result import names_of
-from hbfs.select.search import ALL_ROWS, inner_folds, search
-from hbfs.select.splitter import splitter_folds
-from hbfs.spec.estimators import checked_estimator, checked_scoring, scores_regression
+from hbfs.run.limits import Limits
+from hbfs.run.splits import Split
+from hbfs.run.streams import stream
+from hbfs.scoring.folds import training_rows
+from hbfs.select.procedure import ALL_ROWS, DEFAULT_ALGORITHM, Procedure
+from hbfs.select.splitter import sampled_folds, splitter_folds
+from hbfs.spec.estimators import checked_scoring, scores_regression
+from hbfs.spec.protocol import FOLDS, SPLITTINGS, Splitting
+from hbfs.spec.settings import settings_of
 
-_METHOD_PARAMETERS = (
-    *("algorithm", "estimator", "scoring", "max_features", "k", "scaling", "alpha", "agents"),
-    *("max_evaluations", "time_limit"),
-)
+_SETTINGS = {name: option.default for name, option in settings_of("select").items()}
+del _SETTINGS["seed"]  # scikit-learn calls it random_state
 
 
 class SwarmSelector(SelectorMixin, BaseEstimator):
@@ -46,17 +45,14 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
     algorithm : a name from `hbfs list`, a variant of one, or an `hbfs.Optimizer`.
     estimator : a scikit-learn estimator or its name. None is k-NN on the tuned kernel.
     scoring : a scikit-learn scorer or its name. None is balanced accuracy, or R².
-    cv : a number of stratified folds, which keep groups whole; a splitter; or a list of splits.
+    cv : a number of stratified folds, which keep groups whole; a share, "loo" or "forward"; a
+        splitter; or a list of splits.
     max_features : the most features to select, kept ones included.
     random_state : a seed or a NumPy generator. None is seed 0.
-    keep : names or positions of features that are always selected.
     task : "classification" or "regression". None goes by the estimator, the scoring, then `y`.
-    k : the neighbours of the default estimator.
-    scaling : "minmax", "standard" or "none", learnt from each fold's training rows.
-    alpha : the weight of the error in the fitness; the rest weighs the subset's size.
-    agents : the size of a swarm.
-    max_evaluations : the search's budget. None suits it to the data and the estimator.
-    time_limit : seconds after which the search returns its best subset so far.
+    time : the column that orders the rows, "rows" for their own order, or "none".
+    **settings : the other flags of `hbfs select`, such as keep, min_features, prefilter, k,
+        scaling, max_evaluations and time_limit.
 
     Attributes
     ----------
@@ -65,68 +61,53 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
     front_ : a DataFrame with the best subset met of each size: `size`, `search_score`,
         `features`, and `pareto`, which is true where no smaller subset scores as well.
     n_subsets_ : how many subsets were scored.
+    notes_ : what qualifies the selection, such as a column that gives the target away.
     """
 
     def __init__(
         self,
-        algorithm: Any = "auto",
+        algorithm: Any = DEFAULT_ALGORITHM,
         estimator: Any = None,
         scoring: Any = None,
         cv: Any = FOLDS,
         max_features: int | None = None,
         random_state: Any = None,
         *,
-        keep: Any = None,
         task: str | None = None,
-        k: int = 5,
-        scaling: str = "minmax",
-        alpha: float = 0.99,
-        agents: int = 30,
-        max_evaluations: int | None = None,
-        time_limit: float | None = None,
+        time: Any = None,
+        **settings: Any,
     ) -> None:
+        if unknown := settings.keys() - _SETTINGS.keys():
+            raise TypeError(f"SwarmSelector got an unexpected keyword argument {min(unknown)!r}")
+        for name, value in (_SETTINGS | settings).items():
+            setattr(self, name, value)
         self.algorithm = algorithm
         self.estimator = estimator
         self.scoring = scoring
         self.cv = cv
         self.max_features = max_features
         self.random_state = random_state
-        self.keep = keep
         self.task = task
-        self.k = k
-        self.scaling = scaling
-        self.alpha = alpha
-        self.agents = agents
-        self.max_evaluations = max_evaluations
-        self.time_limit = time_limit
+        self.time = time
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """`X` may hold text, categories and gaps; a text column is in or out as a whole."""
-        started = time.monotonic()
-        dataset = self._dataset(X, y, groups)
-        options = {name: getattr(self, name) for name in _METHOD_PARAMETERS}
-        keep = _kept_names(self.keep, dataset.feature_names)
-        method = choose_method(dataset, keep=keep, seed=_seed(self.random_state), **options)
-        if self.cv is None or isinstance(self.cv, Integral):
-            count = check_cv(self.cv).get_n_splits()
-            # The default may give way to a slow estimator, as it does in `hbfs select`.
-            budget = plan_search(dataset, method, None if count == FOLDS else count)
-            rows = np.arange(len(dataset.y))
-            folds = inner_folds(group_copies(dataset)[0], rows, method, budget, ALL_ROWS)
-        else:
-            folds, budget = splitter_folds(self.cv, X, groups, dataset, method)
-        deadline = started + (method.time_limit or math.inf)
-        found = search(dataset, folds, method, budget, ALL_ROWS, deadline)
+        started = monotonic()
+        dataset = self._dataset(X, y, groups, sample_weight)
+        procedure, split = self._procedure(dataset, X, groups)
+        deadline = started + (procedure.settings.time_limit or math.inf)
+        result = procedure.search(split, ALL_ROWS, Limits(deadline=deadline))
 
-        self.support_ = found.mask
-        self.search_score_ = found.front[int(found.mask.sum())][1]
-        self.n_subsets_ = found.subsets
-        scores = pd.Series([score for _, score in found.front.values()])
+        self.support_ = result.mask
+        self.search_score_ = result.search_score
+        self.n_subsets_ = result.distinct
+        self.notes_ = list(dataset.notes)
+        scores = pd.Series([subset.score for subset in result.best.values()])
         self.front_ = pd.DataFrame(
             {
-                "size": list(found.front),
+                "size": list(result.best),
                 "search_score": scores,
-                "features": [names_of(m, dataset.feature_names) for m, _ in found.front.values()],
+                "features": [dataset.names_of(subset.mask) for subset in result.best.values()],
                 "pareto": scores > scores.cummax().shift(fill_value=-np.inf),
             }
         )
@@ -144,24 +125,33 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
             return selected
         return _array(selected)
 
-    def _dataset(self, X: Any, y: Any, groups: Any) -> Dataset:
+    def _procedure(self, dataset: Dataset, X: Any, groups: Any) -> tuple[Procedure, Split]:
+        seed = _seed(self.random_state)
+        given = {name: getattr(self, name) for name in _SETTINGS} | {"seed": seed}
+        if self.cv is None or isinstance(self.cv, Real | str):
+            # The default may give way to a slow estimator, as it does in `hbfs select`.
+            inner = None if self.cv in (None, FOLDS) else SPLITTINGS["inner"].read("cv", self.cv)
+            procedure = Procedure.of(group_copies(dataset)[0], self.algorithm, given, inner)
+            return procedure, procedure.split()
+        rng = stream("splitter", seed)
+        folds = splitter_folds(self.cv, X, groups, dataset, rng)
+        procedure = Procedure.of(dataset, self.algorithm, given, Splitting(max(2, len(folds))))
+        sampled = sampled_folds(folds, dataset, procedure.budget.rows, rng)
+        return procedure, Split(training_rows(folds), None, sampled)
+
+    def _dataset(self, X: Any, y: Any, groups: Any, weights: Any) -> Dataset:
         validate_data(self, X, y, skip_check_array=True)
-        if not isinstance(X, pd.DataFrame):
-            X = validate_data(
-                self,
-                X,
-                accept_sparse=True,
-                dtype=None,
-                ensure_all_finite=False,
-                ensure_min_samples=2,
-            )
-            X = pd.DataFrame(X.toarray() if issparse(X) else X).add_prefix("x")
-        if not X.size:
+        if not is_frame(X):
+            options = {"dtype": None, "ensure_all_finite": False, "ensure_min_samples": 2}
+            X = validate_data(self, X, accept_sparse=True, **options)
+        if not all(X.shape):
             raise HbfsError(f"X needs rows and columns; its shape is {X.shape}.")
         labels = y if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
         regression = self._regression()
         try:
-            dataset = encode_frame(X, labels, regression=regression, groups=groups)
+            dataset = encode_frame(
+                X, labels, regression=regression, groups=groups, weights=weights, time=self.time
+            )
         except HbfsError as error:  # its advice names flags, which a selector does not have
             sentences = re.split(r"(?<=\.) (?=[A-Z])", str(error))
             raise HbfsError(" ".join(s for s in sentences if " --" not in s) or error) from None
@@ -176,8 +166,8 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
     def _regression(self) -> bool | None:
         if self.task is not None:
             return match_name(self.task, TASKS, "task") == "regression"
-        estimator, scoring = checked_estimator(self.estimator), checked_scoring(self.scoring)
-        if hasattr(estimator, "__sklearn_tags__") and (
+        estimator, scoring = self.estimator, checked_scoring(self.scoring)
+        if hasattr(type(estimator), "__sklearn_tags__") and (
             is_regressor(estimator) or is_classifier(estimator)
         ):
             return bool(is_regressor(estimator))
@@ -195,6 +185,21 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         return tags
 
 
+def _name_the_settings(init: Any) -> None:
+    """scikit-learn reads an estimator's parameters from its constructor's signature."""
+    *own, _ = inspect.signature(init).parameters.values()
+    named = {parameter.name for parameter in own}
+    others = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+        for name, default in _SETTINGS.items()
+        if name not in named
+    ]
+    init.__signature__ = inspect.Signature([*own, *others])
+
+
+_name_the_settings(SwarmSelector.__init__)
+
+
 def _array(frame: pd.DataFrame) -> Any:
     """Numbers if they can hold every value; gaps are NaN."""
     if all(isinstance(kind, np.dtype) for kind in frame.dtypes):
@@ -206,24 +211,6 @@ def _array(frame: pd.DataFrame) -> Any:
     if array.dtype.kind == "f" and (abs(array[:, whole]) >= 2**53).any():
         return frame.astype(object).to_numpy(na_value=np.nan)
     return array
-
-
-def _kept_names(keep: Any, names: list[str]) -> list[str]:
-    kept = []
-    several = isinstance(keep, Iterable) and not isinstance(keep, str)
-    for item in keep if several else () if keep is None else [keep]:
-        if not isinstance(item, str):
-            if (
-                isinstance(item, bool)
-                or not isinstance(item, Integral)
-                or not 0 <= int(item) < len(names)
-            ):
-                raise HbfsError(
-                    f"keep takes names, or positions from 0 to {len(names) - 1}: {item}"
-                )
-            item = names[int(item)]
-        kept.append(item)
-    return kept
 
 
 def _seed(random_state: Any) -> int:

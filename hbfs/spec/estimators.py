@@ -2,15 +2,14 @@
 
 import ast
 import inspect
+import sys
+from contextlib import suppress
 from functools import cache, partial
-from hashlib import sha256
 from typing import Any
-
-import numpy as np
 
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
-from hbfs.scoring.measures import MEASURES
+from hbfs.spec.objects import Packed, fingerprint, is_users_module, pack
 
 # A short name stands for a classifier and a regressor.
 FAMILIES = {
@@ -34,21 +33,34 @@ _SCORING_ALIASES = {
     "auc": "roc_auc",
     "mcc": "matthews_corrcoef",
 }
+# The stored measure that a scoring equals, and its sign there.
+SCORING_MEASURES = {
+    "accuracy": ("accuracy", 1),
+    "balanced_accuracy": ("balanced_accuracy", 1),
+    "f1": ("f1", 1),
+    "f1_macro": ("f1", 1),  # of three classes or more
+    "roc_auc": ("auc", 1),
+    "roc_auc_ovr": ("auc", 1),
+    "matthews_corrcoef": ("mcc", 1),
+    "r2": ("r2", 1),
+    "neg_root_mean_squared_error": ("rmse", -1),
+    "neg_mean_absolute_error": ("mae", -1),
+}
 _REGRESSION_SCORINGS = ("r2", "explained_", "d2_absolute", "neg_m", "neg_root")
 
 
 def checked_estimator(estimator: Any) -> Any:
-    """A name in its one spelling, an object as it is, and None for the built-in KNN."""
-    if estimator is None:
-        return None
+    """A name in its one spelling, or an object as it is."""
     if not isinstance(estimator, str):
         needed = ("fit", "predict", "get_params")
         if isinstance(estimator, type) or not all(hasattr(estimator, name) for name in needed):
             raise HbfsError(f"{estimator!r} is not a scikit-learn classifier or regressor object.")
         return estimator
+    if estimator.strip().casefold() == "auto":
+        return "auto"
     name, parameters = _parse(estimator)
     if not parameters:
-        return None if name == "knn" else name
+        return name
     return _call(name, {key: repr(value) for key, value in parameters.items()})
 
 
@@ -62,11 +74,17 @@ def checked_scoring(scoring: Any) -> Any:
         ):
             raise HbfsError(f"{scoring.__name__} is a metric; wrap it in make_scorer.")
         return scoring
-    if scoring in MEASURES:  # known without importing scikit-learn
+    if scoring in SCORING_MEASURES:  # known without importing scikit-learn
         return scoring
     from sklearn.metrics import get_scorer_names
 
     return match_name(scoring.replace("-", "_"), get_scorer_names(), "scoring", _SCORING_ALIASES)
+
+
+def measure_of(scoring: Any, classes: int) -> tuple[str, int] | None:
+    """Of two classes, the stored F1 is the positive one's alone."""
+    name = describe(scoring)
+    return None if (name, classes) == ("f1_macro", 2) else SCORING_MEASURES.get(name)
 
 
 def scores_regression(scoring: Any) -> bool | None:
@@ -76,9 +94,9 @@ def scores_regression(scoring: Any) -> bool | None:
 
 def build_estimator(estimator: Any, regression: bool, k: int) -> Any:
     """An unfitted estimator of its own, with a seed wherever it had none."""
-    from sklearn.base import clone, is_classifier, is_regressor
+    from sklearn.base import is_classifier, is_regressor
 
-    estimator = checked_estimator(estimator) or "knn"
+    estimator = checked_estimator("knn" if estimator is None else estimator)
     if isinstance(estimator, str):
         name, parameters = _parse(estimator)
         if name == "knn":
@@ -93,9 +111,16 @@ def build_estimator(estimator: Any, regression: bool, k: int) -> Any:
         raise HbfsError(
             f"{type(estimator).__name__} predicts {predicts}, but the target is read as {holds}."
         )
+    return seeded(estimator, 0)
+
+
+def seeded(estimator: Any, seed: int) -> Any:
+    """An unfitted copy, with this seed wherever it had none."""
+    from sklearn.base import clone
+
     estimator = clone(estimator)
     seeds = {
-        name: 0
+        name: seed
         for name, value in estimator.get_params().items()
         if name.rpartition("__")[2] == "random_state" and value is None
     }
@@ -104,19 +129,21 @@ def build_estimator(estimator: Any, regression: bool, k: int) -> Any:
 
 def describe(value: Any) -> str:
     """Text that is equal, in any process, for equal estimators or scorers, and else differs."""
-    if isinstance(value, str):
-        return value
+    if isinstance(value, str | Packed):
+        return str(value)
     return _spell(value, ())
 
 
 def _spell(value: Any, within: tuple[int, ...]) -> str:
+    import numpy as np
+
     if id(value) in within:
         return "..."
     spell = partial(_spell, within=(*within, id(value)))
     if isinstance(value, np.ndarray | np.generic):
         return spell(value.tolist())
     if isinstance(value, np.random.RandomState):
-        return f"RandomState#{_digest(spell(value.get_state()))}"
+        return f"RandomState#{fingerprint(value.get_state())[:8]}"
     if isinstance(value, dict):
         return "{" + ", ".join(sorted(f"{spell(k)}: {spell(v)}" for k, v in value.items())) + "}"
     if isinstance(value, set | frozenset):
@@ -125,13 +152,10 @@ def _spell(value: Any, within: tuple[int, ...]) -> str:
         return "[" + ", ".join(map(spell, value)) + "]"
     if isinstance(value, partial):
         return f"partial{spell([value.func, value.args, value.keywords])}"
-    if inspect.iscode(value):
-        return spell([value.co_code, value.co_consts, value.co_names])
     if inspect.isroutine(value) or isinstance(value, type):
-        if str(value.__module__).startswith(("sklearn.", "builtins")):
-            return str(value.__name__)
         # The user's own code may change under the same name.
-        return f"{value.__name__}#{_digest(spell(_body(value)))}"
+        own = is_users_module(sys.modules.get(getattr(value, "__module__", "")))
+        return str(value.__name__) + (f"#{fingerprint(value)[:8]}" if own else "")
     if hasattr(value, "get_params"):
         signature = inspect.signature(type(value)).parameters
         changed = {
@@ -145,20 +169,23 @@ def _spell(value: Any, within: tuple[int, ...]) -> str:
     return repr(value)
 
 
-def _body(value: Any) -> list[Any]:
-    """What decides the behaviour of a function or a class."""
-    if inspect.ismethod(value):
-        return [value.__func__, value.__self__]
-    if inspect.isfunction(value):
-        cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        return [value.__code__, value.__defaults__, value.__kwdefaults__, cells]
-    if isinstance(value, type):
-        return [item.__code__ for item in vars(value).values() if inspect.isfunction(item)]
-    return []
+def storable(value: Any) -> Any:
+    """An estimator or a scorer as text where that rebuilds it, and otherwise packed."""
+    if value is None or isinstance(value, str):
+        return value
+    name = describe(value)
+    with suppress(HbfsError, KeyError):
+        kind, parameters = _parse(name)
+        if type(value) is _classes()[kind] and describe(type(value)(**parameters)) == name:
+            return checked_estimator(name)
+    try:
+        return pack(name, value)
+    except Exception as error:
+        raise HbfsError(f"{name} cannot be stored or sent to workers: {error}") from error
 
 
-def _digest(text: str) -> str:
-    return sha256(text.encode()).hexdigest()[:8]
+def unpacked(value: Any) -> Any:
+    return value.unpack() if isinstance(value, Packed) else value
 
 
 def _call(name: str, arguments: dict[str, str]) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
-from hbfs.spec.estimators import checked_estimator, checked_scoring, describe
+from hbfs.spec.estimators import checked_estimator, checked_scoring, describe, unpacked
 from hbfs.spec.values import Reader, as_list, choice, positive, text, whole
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Option(NamedTuple):
     effort: bool = False  # it changes how long a search goes on, and no subset's fitness
 
 
-def _setting(default: Any, read: Reader, metavar: str, help: str, **traits: Any) -> Any:
+def setting(default: Any, read: Reader, metavar: str, help: str, **traits: Any) -> Any:
     option = Option(read, metavar, help, default, **traits)
     return field(default=default, metadata={"option": option})
 
@@ -43,44 +43,44 @@ def _prefilter(key: str, value: Any) -> str:
 class Settings:
     """The defaults are P1's. None leaves a value to the data, or sets no limit."""
 
-    seed: int = _setting(0, whole(0), "N", "Decides the splits and the searches.")
-    agents: int = _setting(30, whole(1, MOST_AGENTS), "N", "Size of a swarm.", effort=True)
-    iterations: int = _setting(
+    seed: int = setting(0, whole(0), "N", "Decides the splits and the searches.")
+    agents: int = setting(30, whole(1, MOST_AGENTS), "N", "Size of a swarm.", effort=True)
+    iterations: int = setting(
         100, whole(1), "N", "Length of the search.", effort=True, commands=("run",)
     )
-    max_evaluations: int | None = _setting(
+    max_evaluations: int | None = setting(
         None, whole(1), "N", "The budget of each search, in subsets.", effort=True
     )
-    scaling: str | None = _setting(
+    scaling: str | None = setting(
         None, choice(SCALINGS), "NAME", "none, minmax (the default for files) or standard."
     )
-    alpha: float = _setting(0.99, positive(1), "X", "Weight of the error in the fitness.")
-    k: int = _setting(5, whole(1), "N", "The neighbours of knn.")
-    estimator: Any = _setting(
+    alpha: float = setting(0.99, positive(1), "X", "Weight of the error in the fitness.")
+    k: int = setting(5, whole(1), "N", "The neighbours of knn.")
+    estimator: Any = setting(
         None,
         lambda key, value: checked_estimator(value),
         "NAME",
         "The model: knn, linear, svm, forest and others, or a scikit-learn class: 'SVC(C=10)'.",
     )
-    scoring: Any = _setting(
+    scoring: Any = setting(
         None,
         lambda key, value: checked_scoring(value),
         "NAME",
         "The measure that is searched for: any scikit-learn scorer.",
     )
-    min_features: int | None = _setting(None, whole(1), "N", "Select at least N features.")
-    max_features: int | None = _setting(None, whole(1), "N", "Select at most N features.")
-    prefilter: str | None = _setting(
+    min_features: int | None = setting(None, whole(1), "N", "Select at least N features.")
+    max_features: int | None = setting(None, whole(1), "N", "Select at most N features.")
+    prefilter: str | None = setting(
         None, _prefilter, "FILTER:N", f"Search only the N best by {', '.join(FILTERS)}."
     )
-    keep: tuple[Any, ...] = _setting(
+    keep: tuple[Any, ...] = setting(
         (),
         lambda key, value: tuple(as_list(value)),
         "COLS",
         "Always select these columns.",
         commands=("select",),
     )
-    time_limit: float | None = _setting(
+    time_limit: float | None = setting(
         None,
         positive(),
         "SECONDS",
@@ -98,6 +98,10 @@ class Settings:
             estimator="knn" if self.estimator is None else self.estimator,
             scoring=self.scoring or ("r2" if dataset.regression else "accuracy"),
         )
+
+    def unpacked(self) -> "Settings":
+        """With the objects that a study keeps packed; this runs their code."""
+        return replace(self, **{name: unpacked(value) for name, value in vars(self).items()})
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -124,6 +128,9 @@ class Settings:
 
 
 SETTINGS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings)}
+JUDGE = Option(
+    SETTINGS["estimator"].read, "A[,B]", "Further models that score each subset on held-out rows."
+)
 
 
 def settings_of(command: str) -> dict[str, Option]:

@@ -1,5 +1,6 @@
 """Studies from Python."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -25,18 +26,22 @@ def run_study(
 ) -> pd.DataFrame:
     """Does what `hbfs run` does, and returns the runs asked for, as `load_results` would.
 
-    `options` are a config's other keys (seed, agents, iterations, max_evaluations, scaling,
-    alpha, k, estimator, scoring, max_features), and `add` and `reuse` as on the command line.
+    `options` are a config's other keys, such as seed, outer, estimator and judge, and `add` and
+    `reuse` as on the command line.
     If a run fails, the rest are still computed and stored; then HbfsError is raised.
     """
     executor = Executor(jobs, scheduler)
     grid = {"algorithms": algorithms, "datasets": datasets, "protocols": protocols, "runs": runs}
     study = prepare_study(config, out=out, **grid, **options)
     study.run(executor)
+    for dataset in {cell.dataset.name: cell.dataset for cell in study.cells}.values():
+        for note in dataset.notes:
+            logging.getLogger("hbfs").warning("%s: %s", dataset.name, note)
     if failures := study.failures:
         cell, first = failures[0]
         raise HbfsError(
             f"{len(failures)} of {study.total} runs failed; the others are stored in "
-            f"{study.store.directory}. The first was {cell.describe(first.run)}:\n{first.error}"
+            f"{study.store.directory}. The first was "
+            f"{cell.describe(first.run, first.fold)}:\n{first.error}"
         )
     return runs_frame(study.cells, study.stored)

@@ -1,7 +1,7 @@
 """A cell of a study's grid as the store describes it: plain data, whose reading runs no code."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Any
 
@@ -9,8 +9,7 @@ from hbfs import __version__
 from hbfs.errors import HbfsError
 from hbfs.resources import source_digest
 from hbfs.search.algorithm import Algorithm
-from hbfs.study.journal import Record
-from hbfs.study.settings import Settings
+from hbfs.spec.settings import SETTINGS, Settings
 
 
 @dataclass(frozen=True)
@@ -22,23 +21,33 @@ class DatasetInfo:
     feature_names: list[str]
     source: str | None  # a bundled name, an address or an absolute path; None if from Python
     options: dict[str, Any]  # how the file is read
+    majority: float | None = None  # the largest class's share of the rows
+    positive: int = 0  # the code of the positive class, where there are two
+    notes: list[str] = field(default_factory=list)  # what qualifies any score on it
 
 
 @dataclass(frozen=True)
 class Cell:
-    """Runs 0 to `runs` − 1 of one algorithm on one dataset, protocol and setting."""
+    """Each fold of runs 0 to `runs` − 1 of one algorithm on one dataset, protocol and setting."""
 
     key: str  # what its runs are stored under
     algorithm: Algorithm
     dataset: DatasetInfo
     protocol: str
     settings: Settings
-    source: str
+    revisions: dict[str, str]  # of the scorer, the splitter and the driver
     runs: int
+    folds: int
     iterations: int
     budget: int
     test_fraction: float
     proves_optimum: bool
+    judges: list[Any]  # further estimators that score each chosen subset
+
+    def keyed(self) -> "Cell":
+        """Labels, file names, judges and the number of runs decide no search, so are left out."""
+        parts = self.algorithm.identity, self.dataset.digest, self.protocol, self.settings.changes
+        return replace(self, key=checksum(*parts, self.revisions))
 
     @property
     def place(self) -> tuple[str, str, str, str]:
@@ -46,46 +55,41 @@ class Cell:
         return self.algorithm.label, self.dataset.name, self.protocol, self.settings.label
 
     @property
+    def effective(self) -> Settings:
+        """With the k and α of the algorithm's variant."""
+        return replace(self.settings, **self.algorithm.overrides)
+
+    @property
     def objective(self) -> str:
-        """With a run's number, this decides the fitness of every subset."""
-        settings = asdict(self.settings.varied(self.algorithm.overrides))
-        for effort in ("agents", "iterations", "max_evaluations"):
-            del settings[effort]
-        return checksum(self.dataset.digest, self.protocol, settings, self.source)
+        """With a run's split, this decides the fitness of every subset."""
+        changes = self.effective.changes
+        settings = {name: changes[name] for name in changes if not SETTINGS[name].effort}
+        return checksum(self.dataset.digest, self.protocol, settings, self.scored_by)
 
-    def describe(self, run: int) -> str:
-        return f"{self.algorithm.label} on {self.dataset.name}, {self.protocol}, run {run}"
+    @property
+    def scored_by(self) -> str:
+        """Runs that differ in this are never compared."""
+        return f"scorer {self.revisions['scorer']}, splitter {self.revisions['splitter']}"
 
-    def selected_names(self, record: Record) -> list[str]:
+    def describe(self, run: int, fold: int = 0) -> str:
+        which = f"run {run}, fold {fold}" if self.folds > 1 else f"run {run}"
+        return f"{self.algorithm.label} on {self.dataset.name}, {self.protocol}, {which}"
+
+    def names_of(self, selected: list[int]) -> list[str]:
         names = self.dataset.feature_names
-        if max(record.selected) >= len(names):
+        if max(selected) >= len(names):
             raise HbfsError(
-                f"The store is damaged: {self.describe(record.run)} selects a feature that "
-                "the dataset does not have."
+                f"The store is damaged: a run of {self.algorithm.label} on {self.dataset.name} "
+                "selects a feature that the dataset does not have."
             )
-        return [names[index] for index in record.selected]
-
-
-def identity(algorithm: Algorithm) -> list[Any]:
-    return [algorithm.name, algorithm.parameters, algorithm.overrides, algorithm.digest]
-
-
-def deciding_source() -> str:
-    """A checksum of the code that decides a run's result."""
-    return source_digest("search/**/*.py", "scoring/**/*.py")
+        return [names[index] for index in selected]
 
 
 def release() -> str:
     """What a worker must share with its coordinator; two checkouts of a version may differ."""
-    return f"hbfs {__version__} (source {deciding_source()})"
-
-
-def cell_key(algorithm: Algorithm, dataset: DatasetInfo, protocol: str, settings: Settings) -> str:
-    """Labels, file names and the number of runs decide no result, so they are left out."""
-    return checksum(
-        identity(algorithm), dataset.digest, protocol, asdict(settings), deciding_source()
-    )
+    deciding = (f"{package}/**/*.py" for package in ("spec", "scoring", "search", "run"))
+    return f"hbfs {__version__} (source {source_digest(*deciding)})"
 
 
 def checksum(*values: Any) -> str:
-    return sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
+    return sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]

@@ -11,8 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from hbfs.errors import HbfsError
 from hbfs.study.cell import release
-from hbfs.study.journal import Entry, Failure
-from hbfs.study.store import RunId
+from hbfs.study.record import Entry, Failure, RunId
 from hbfs.study.work import Workload
 
 try:
@@ -22,7 +21,7 @@ except ImportError:
 
 CONNECT_SECONDS = 5
 BATCH_SECONDS = 1.0  # short runs share a task, which costs the scheduler a few milliseconds
-_CARGO = "hbfs-cargo-"
+_PLUGIN_PREFIX = "hbfs-workload-"
 
 
 @contextmanager
@@ -58,7 +57,7 @@ def _check_release(who: str, found: Any, wanted: str) -> None:
         raise HbfsError(f"{who} has {has}, but this is {wanted}. Install the same one on both.")
 
 
-class _Cargo(distributed.WorkerPlugin):
+class _WorkloadPlugin(distributed.WorkerPlugin):
     """The datasets and plug-ins. Dask sends it once to each worker, also to one that joins late."""
 
     def __init__(self, workload: Workload) -> None:
@@ -76,28 +75,30 @@ class _Cargo(distributed.WorkerPlugin):
         return self.workload
 
 
-def _compute_batch(cargo: str, runs: list[RunId]) -> list[Entry]:
+def _compute_batch(plugin: str, runs: list[RunId]) -> list[Entry]:
     worker: Any = distributed.get_worker()
-    return list(map(worker.plugins[cargo].open(worker.address).compute, runs))
+    return list(map(worker.plugins[plugin].open(worker.address).compute, runs))
 
 
-def _abandoned_cargo(dask_scheduler: Any) -> list[str]:
+def _abandoned_plugins(dask_scheduler: Any) -> list[str]:
     """What a coordinator that was killed could not take back."""
-    names = [name for name in dask_scheduler.worker_plugins if name.startswith(_CARGO)]
-    return [name for name in names if name.removeprefix(_CARGO) not in dask_scheduler.clients]
+    names = [name for name in dask_scheduler.worker_plugins if name.startswith(_PLUGIN_PREFIX)]
+    return [
+        name for name in names if name.removeprefix(_PLUGIN_PREFIX) not in dask_scheduler.clients
+    ]
 
 
 def compute_on_cluster(
     workload: Workload, runs: Sequence[RunId], client: Any
 ) -> Generator[Entry, None, None]:
     """`runs` come longest first. Dask repeats the tasks of a worker that dies."""
-    cargo = _CARGO + client.id
+    plugin = _PLUGIN_PREFIX + client.id
     try:
-        for name in client.run_on_scheduler(_abandoned_cargo):
+        for name in client.run_on_scheduler(_abandoned_plugins):
             with suppress(ValueError):  # another coordinator was quicker
                 client.unregister_worker_plugin(name)
-        client.register_plugin(_Cargo(workload), name=cargo)
-        yield from _gather(client, cargo, workload, runs)
+        client.register_plugin(_WorkloadPlugin(workload), name=plugin)
+        yield from _gather(client, plugin, workload, runs)
     except (CancelledError, OSError) as error:
         raise HbfsError(
             "The connection to the Dask scheduler was lost. Finished runs are stored, and the "
@@ -106,17 +107,17 @@ def compute_on_cluster(
     finally:
         if client.status == "running":
             with suppress(OSError, ValueError):
-                client.unregister_worker_plugin(cargo)
+                client.unregister_worker_plugin(plugin)
 
 
-def _gather(client: Any, cargo: str, workload: Workload, runs: Sequence[RunId]) -> Iterator[Entry]:
+def _gather(client: Any, plugin: str, workload: Workload, runs: Sequence[RunId]) -> Iterator[Entry]:
     finished = distributed.as_completed(loop=client.loop)
     batches: dict[Any, list[RunId]] = {}
     retried: set[RunId] = set()
 
     def submit(batch: list[RunId]) -> None:
-        priority = sum(workload.costs[key] for key, _ in batch)
-        future = client.submit(_compute_batch, cargo, batch, pure=False, priority=priority)
+        priority = sum(map(workload.cost, batch))
+        future = client.submit(_compute_batch, plugin, batch, pure=False, priority=priority)
         batches[future] = batch
         finished.add(future)
 
@@ -152,7 +153,7 @@ def _batches(workload: Workload, runs: Sequence[RunId]) -> Iterator[list[RunId]]
             yield [run]
             continue
         batch.append(run)
-        seconds += workload.costs[run[0]]
+        seconds += workload.cost(run)
         if seconds >= BATCH_SECONDS:
             yield batch
             batch, seconds = [], 0.0

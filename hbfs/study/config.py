@@ -11,7 +11,8 @@ from typing import Any
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
 from hbfs.resources import bundled
-from hbfs.study.options import listed, overlay, read_options, text
+from hbfs.spec.values import as_list, text
+from hbfs.study.keys import overlay, read_options
 
 REPORTS = ("liu2024", "khafaga2023", "audit")  # modules of hbfs.papers, with sections(study)
 _SLIPS = {
@@ -86,7 +87,7 @@ def _flag(key: str, value: Any) -> bool:
 
 
 def _grid(key: str, value: Any) -> list[dict[str, Any]]:
-    blocks = listed(value)
+    blocks = as_list(value)
     if not blocks or not all(isinstance(block, Mapping) for block in blocks):
         raise HbfsError("Start each block of the grid with a line that says [[grid]].")
     return [read_options(block, {"fixed": _flag}) for block in blocks]

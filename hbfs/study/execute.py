@@ -1,5 +1,6 @@
 """Computing a list of runs, here or on a cluster, with progress."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -7,12 +8,13 @@ from functools import partial
 from typing import TypeAlias
 
 from hbfs.errors import HbfsError
-from hbfs.study.journal import Entry
 from hbfs.study.local import compute_locally
-from hbfs.study.store import RunId
+from hbfs.study.record import Entry, RunId
 from hbfs.study.work import Workload
 
 Progress: TypeAlias = Callable[[float, float, str], None]  # work done, work in all, a note
+
+LONG_STUDY = 1800  # estimated seconds of work, from which a study says so before it starts
 
 
 def _silent(done: float, total: float, note: str) -> None:
@@ -32,11 +34,18 @@ class Executor:
     @contextmanager
     def start(self, workload: Workload, runs: Iterable[RunId]) -> Iterator[Iterator[Entry]]:
         """Refuses what it can on entry; then gives the entries, in the order that they finish."""
-        ordered = sorted(runs, key=lambda run: -workload.costs[run[0]])
+        ordered = sorted(runs, key=workload.cost, reverse=True)
+        tracker = _Tracker({run: workload.cost(run) for run in ordered}, self.progress)
         with ExitStack() as stack:
             if not ordered:
                 yield iter(())
                 return
+            if tracker.total > LONG_STUDY:
+                logging.getLogger("hbfs").warning(
+                    f"These {len(ordered):,} runs may take about {tracker.total / 3600:,.1f} hours "
+                    "of one core. Fewer --runs, a smaller --max-evaluations or a sample of the "
+                    "rows would shorten that. Ctrl-C stops, and the same command resumes."
+                )
             if self.scheduler:
                 from hbfs.study.cluster import compute_on_cluster, connect
 
@@ -44,18 +53,27 @@ class Executor:
                 client = stack.enter_context(connect(self.scheduler))
                 compute = partial(compute_on_cluster, client=client)
             else:
-                compute = partial(compute_locally, jobs=None if self.jobs == -1 else self.jobs)
+                jobs = None if self.jobs == -1 else self.jobs
+                compute = partial(compute_locally, jobs=jobs, report=tracker.advance)
             self.progress(0, 1, "preparing the kernel, which compiles on first use")
             workload.warm()
             self.progress(0, 1, "starting")
-            entries = stack.enter_context(closing(compute(workload, ordered)))
-            yield self._tracked(entries, workload, ordered)
+            yield tracker.follow(stack.enter_context(closing(compute(workload, ordered))))
 
-    def _tracked(
-        self, entries: Iterator[Entry], workload: Workload, runs: list[RunId]
-    ) -> Iterator[Entry]:
-        done, total = 0.0, sum(workload.costs[key] for key, _ in runs)
-        for count, entry in enumerate(entries, start=1):
+
+class _Tracker:
+    def __init__(self, costs: dict[RunId, float], progress: Progress) -> None:
+        self.costs, self.progress, self.total = costs, progress, sum(costs.values())
+        self.shares: dict[RunId, float] = {}
+        self.done, self.finished = 0.0, 0
+
+    def advance(self, run: RunId, share: float) -> None:
+        self.done += (share - self.shares.get(run, 0)) * self.costs[run]
+        self.shares[run] = share
+        self.progress(self.done, self.total, f"{self.finished:,} of {len(self.costs):,} runs")
+
+    def follow(self, entries: Iterator[Entry]) -> Iterator[Entry]:
+        for entry in entries:
             yield entry
-            done += workload.costs[entry.cell]
-            self.progress(done, total, f"{count:,} of {len(runs):,} runs")
+            self.finished += 1
+            self.advance(entry.id, 1)

@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from hbfs.errors import HbfsError
 from hbfs.resources import PACKAGE
+from hbfs.spec.settings import SETTINGS
 from hbfs.study.cell import checksum
 from hbfs.study.config import Config
 from hbfs.study.plan import DEFAULTS
-from hbfs.study.settings import Settings
 
 RESULTS = Path("results")
 _RESERVED = ("adhoc", "reference")
@@ -33,7 +32,8 @@ def study_folder(config: Config, overrides: Mapping[str, Any]) -> Path:
 
 
 def _changes(config: Config, key: str, value: Any) -> bool:
-    usual = DEFAULTS | {name: [default] for name, default in asdict(Settings()).items()}
+    usual = DEFAULTS | {name: [option.default] for name, option in SETTINGS.items()}
+    usual["estimator"] = ["knn"]
     return any(
         (usual | block).get(key) != value or (key == "iterations" and "max_evaluations" in block)
         for block in config.blocks

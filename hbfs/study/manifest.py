@@ -9,15 +9,33 @@ from typing import Any
 
 from hbfs.errors import HbfsError
 from hbfs.search.algorithm import Algorithm
-from hbfs.study.cell import Cell, DatasetInfo, checksum, identity
+from hbfs.spec.objects import Packed
+from hbfs.spec.settings import Settings
+from hbfs.study import format1
+from hbfs.study.cell import Cell, DatasetInfo, checksum
 from hbfs.study.journal import FORMAT, check_format
-from hbfs.study.settings import Settings
+from hbfs.study.sources import FILE_OPTIONS
+
+
+def _plain(value: Any) -> Any:
+    return vars(value) if isinstance(value, Packed) else value
+
+
+def _restored(value: Any) -> Any:
+    return Packed(**value) if isinstance(value, dict) else value
+
 
 # A cell's field, the list that holds each of its values once, and how one is written and read.
 _TABLES: tuple[tuple[str, str, Callable[[Any], Any], Callable[[Any], Any]], ...] = (
-    ("algorithm", "algorithms", Algorithm.to_json, Algorithm.from_json),
+    ("algorithm", "algorithms", Algorithm.to_json, lambda row: Algorithm(**row)),
     ("dataset", "datasets", vars, lambda row: DatasetInfo(**row)),
-    ("settings", "settings", vars, lambda row: Settings(**row)),
+    (
+        "settings",
+        "settings",
+        lambda settings: {name: _plain(value) for name, value in settings.changes.items()},
+        lambda row: Settings(**{name: _restored(value) for name, value in row.items()}),
+    ),
+    ("judges", "judges", lambda row: [*map(_plain, row)], lambda row: [*map(_restored, row)]),
 )
 
 
@@ -26,14 +44,14 @@ class Manifest:
     config: dict[str, Any] = field(default_factory=dict)
     cells: Sequence[Cell] = ()
     superseded: Sequence[Cell] = ()
+    former_keys: dict[str, str] = field(default_factory=dict)  # of format 1's journals, and today's
 
     def replaced(self, cells: Sequence[Cell], config: dict[str, Any]) -> "Manifest":
         """A config describes a whole study."""
         current = {cell.key for cell in cells}
         earlier = {cell.key: cell for cell in (*self.superseded, *self.cells)}
-        return Manifest(
-            config, cells, [cell for key, cell in earlier.items() if key not in current]
-        )
+        superseded = [cell for key, cell in earlier.items() if key not in current]
+        return Manifest(config, cells, superseded, self.former_keys)
 
     def extended(self, cells: Sequence[Cell]) -> "Manifest":
         """Runs without a config accumulate, but a name never stands for two things at once."""
@@ -44,14 +62,16 @@ class Manifest:
             algorithm = algorithms.get(old.algorithm.label, old.algorithm)
             dataset = datasets.get(old.dataset.name, old.dataset)
             if (
-                identity(algorithm) == identity(old.algorithm)
+                algorithm.identity == old.algorithm.identity
                 and dataset.digest == old.dataset.digest
             ):
                 places[old.place] = replace(old, algorithm=algorithm, dataset=dataset)
         for cell in cells:
             known = places.get(cell.place, cell)
-            runs = max(cell.runs, known.runs) if known.key == cell.key else cell.runs
-            places[cell.place] = replace(cell, runs=runs)
+            if known.key == cell.key:
+                judges = list(dict.fromkeys([*known.judges, *cell.judges]))
+                cell = replace(cell, runs=max(cell.runs, known.runs), judges=judges)
+            places[cell.place] = cell
         return self.replaced(list(places.values()), self.config)
 
     def named_apart(self, cells: Sequence[Cell]) -> list[Cell]:
@@ -86,12 +106,20 @@ def read_manifest(path: Path) -> Manifest:
         raise damaged
     home = path.parent.resolve()
     _convert_paths(document, lambda stored: _from_folder(stored, home))
+    if found == 1:
+        format1.migrate_document(document)
     tables = {name: list(map(read, document[table])) for name, table, _, read in _TABLES}
 
     def cells(rows: Iterable[dict[str, Any]]) -> list[Cell]:
         return [Cell(**row | {name: tables[name][row[name]] for name in tables}) for row in rows]
 
-    return Manifest(document["config"], cells(document["cells"]), cells(document["superseded"]))
+    current, superseded = cells(document["cells"]), cells(document["superseded"])
+    if found > 1:
+        return Manifest(document["config"], current, superseded, document["former_keys"])
+    migrated = {cell.key: format1.migrate_cell(cell) for cell in (*current, *superseded)}
+    current, superseded = ([migrated[cell.key] for cell in part] for part in (current, superseded))
+    former_keys = {key: cell.key for key, cell in migrated.items()}
+    return Manifest(document["config"], current, superseded, former_keys)
 
 
 def write_manifest(manifest: Manifest, path: Path) -> None:
@@ -106,6 +134,7 @@ def write_manifest(manifest: Manifest, path: Path) -> None:
         for row in rows:
             row[name] = index[texts[id(row[name])]]
     document |= {"cells": rows[: len(manifest.cells)], "superseded": rows[len(manifest.cells) :]}
+    document["former_keys"] = manifest.former_keys
     home = path.parent.resolve()
     _convert_paths(document, lambda absolute: _to_folder(absolute, home))
     document["checksum"] = checksum(document)
@@ -124,6 +153,7 @@ def _convert_paths(document: dict[str, Any], convert: Callable[[str], str]) -> N
     """On disk they start at the study, so a project can be shared without its owner's paths."""
     places = [(row, "source") for row in document["datasets"]]
     places += [(row["source"], "folder") for row in document["algorithms"]]
+    places += [(row["options"], key) for row in document["datasets"] for key in FILE_OPTIONS]
     for holder, key in places:
         if holder.get(key):
             holder[key] = convert(holder[key])

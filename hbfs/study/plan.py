@@ -1,26 +1,36 @@
 """A config and its overrides become cells. Whatever can be refused is refused here."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from pathlib import Path
+from statistics import fmean
 from typing import Any, TypeVar
 
 from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
-from hbfs.run.splits import Split, protocol_split
+from hbfs.run import splits
+from hbfs.run.candidates import Candidates
+from hbfs.run.splits import Split, outer_folds, protocol_split
+from hbfs.run.streams import stream
+from hbfs.scoring.folds import LeaveOneOut
+from hbfs.scoring.traits import scorer_traits
+from hbfs.search import driver
 from hbfs.search.plugins import plugin_errors
 from hbfs.search.registry import Algorithm, resolve_algorithms
-from hbfs.search.trial import pose, stream
-from hbfs.study.cell import Cell, DatasetInfo, cell_key, deciding_source, identity
+from hbfs.search.variants import FITNESS
+from hbfs.spec.estimators import measure_of
+from hbfs.spec.protocol import LOO, PRESETS, SPLITTINGS, Protocol
+from hbfs.spec.settings import SETTINGS, Settings
+from hbfs.study.cell import Cell, DatasetInfo
 from hbfs.study.config import Config
-from hbfs.study.options import overlay
-from hbfs.study.settings import SETTING_NAMES, Settings
+from hbfs.study.keys import OPTIONS, overlay, reading_of
 from hbfs.study.sources import Sources
 
-DEFAULTS: dict[str, Any] = {"runs": 10, "protocols": ["paper", "heldout"]}
+DEFAULTS: dict[str, Any] = {"runs": OPTIONS["runs"].default, "protocols": ["paper", "heldout"]}
 MOST_RUNS_IN_ALL = 5_000_000
-_VARIED = ("k", "alpha")  # several values of these make variants, which share a table
+_FOLDS_TRIED = 20  # outer ones, whose inner splits are made in advance to see that they can be
 T = TypeVar("T")
 
 
@@ -31,20 +41,18 @@ class Plan:
     notes: list[str]  # how each file was read
 
 
-def make_plan(
-    config: Config, flags: Mapping[str, Any], added: list[Any], reading: Mapping[str, Any]
-) -> Plan:
-    planner = _Planner(config, flags, added, Sources(reading))
+def make_plan(config: Config, flags: Mapping[str, Any], added: list[Any]) -> Plan:
+    planner = _Planner(config, flags, added)
     cells: dict[Any, Cell] = {}
     labels: dict[str, Algorithm] = {}
     total = 0
     for cell in (cell for block in config.blocks for cell in planner.cells(block)):
         label = cell.algorithm.label
-        if identity(labels.setdefault(label, cell.algorithm)) != identity(cell.algorithm):
+        if labels.setdefault(label, cell.algorithm).identity != cell.algorithm.identity:
             raise HbfsError(f"Two different algorithms are labelled {label!r}; relabel one.")
         if cell.place not in cells or cells[cell.place].runs < cell.runs:
             cells[cell.place] = cell
-        if (total := total + cell.runs) > MOST_RUNS_IN_ALL:
+        if (total := total + cell.runs * cell.folds) > MOST_RUNS_IN_ALL:
             raise HbfsError(f"A study takes at most {MOST_RUNS_IN_ALL:,} runs; split this one.")
     if not cells:
         raise HbfsError("These flags leave nothing of the config to run.")
@@ -52,21 +60,21 @@ def make_plan(
     return Plan(list(cells.values()), datasets, planner.sources.notes)
 
 
-def first_split(dataset: Dataset, protocol: str) -> Split:
+def typical_split(dataset: Dataset, protocol: str, fold: int = 0) -> Split:
     """A split of the size that the runs will meet, for checks and estimates."""
-    return protocol_split(dataset, protocol, stream("plan"))
+    return protocol_split(dataset, Protocol.named(protocol), stream("plan"), fold)
 
 
 class _Planner:
-    def __init__(
-        self, config: Config, flags: Mapping[str, Any], added: list[Any], sources: Sources
-    ) -> None:
-        self.config, self.flags, self.added, self.sources = config, flags, added, sources
-        self.splits: dict[tuple[str, str], Split] = {}
+    def __init__(self, config: Config, flags: Mapping[str, Any], added: list[Any]) -> None:
+        self.config, self.flags, self.added = config, flags, added
+        self.sources = Sources(reading_of(flags))
+        self.splits: dict[tuple[str, str], tuple[int, list[Split]]] = {}
 
     def cells(self, block: Mapping[str, Any]) -> Iterator[Cell]:
         values = DEFAULTS | overlay(block, self.flags)
-        sweeps = {key: values.pop(key) for key in _VARIED if len(values.get(key, ())) > 1}
+        # Several values of these make variants, which share a table.
+        sweeps = {key: values.pop(key) for key in FITNESS if len(values.get(key, ())) > 1}
 
         def variants(specs: list[Any], folder: Path) -> list[Algorithm]:
             return resolve_algorithms([_swept(spec, sweeps) for spec in specs], folder)
@@ -74,13 +82,27 @@ class _Planner:
         algorithms = self._axis("algorithms", block, variants, lambda found: found.label)
         if self.added and not block.get("fixed"):
             algorithms += variants(self.added, Path())
-        datasets = self._axis("datasets", block, self.sources.resolve, lambda found: found.name)
-        protocols = self._axis("protocols", DEFAULTS | dict(block), lambda names, _: names, str)
-        axes = {key: values[key] for key in SETTING_NAMES if key in values}
+        shared = self.sources.located(reading_of(block), self.config.folder)
+        sources = partial(self.sources.resolve, shared=shared)
+        datasets = self._axis("datasets", block, sources, lambda found: found.name)
+        protocols = self._protocols(block, values)
+        axes = {key: values[key] for key in SETTINGS if key in values}
         for chosen in product(*axes.values()):
             settings = Settings(**dict(zip(axes, chosen, strict=True)))
             for protocol, dataset, algorithm in product(protocols, datasets, algorithms):
-                yield self._cell(algorithm, dataset, protocol, settings, values["runs"])
+                yield self._cell(algorithm, dataset, protocol, settings, values)
+
+    def _protocols(self, block: Mapping[str, Any], values: Mapping[str, Any]) -> list[Protocol]:
+        """`outer` and `inner` replace that half of the protocols named, or else of `nested`."""
+        names = self._axis("protocols", DEFAULTS | dict(block), lambda names, _: names, str)
+        halves = {key: values[key] for key in SPLITTINGS if key in values}
+        if halves and "protocols" not in {**block, **self.flags}:
+            names = ["nested"]
+        return [
+            replace(PRESETS[name], **dict(zip(halves, chosen, strict=True)))
+            for name in names
+            for chosen in product(*halves.values())
+        ]
 
     def _axis(
         self,
@@ -101,36 +123,69 @@ class _Planner:
         own = set(map(name, resolve(block[key], self.config.folder)))
         return [item for item in wanted if name(item) in own]
 
+    def _splits(self, dataset: Dataset, protocol: Protocol) -> tuple[int, list[Split]]:
+        """The number of outer folds, and typical splits for the first of them."""
+        if (known := (dataset.name, protocol.name)) not in self.splits:
+            folds = len(outer_folds(dataset, protocol, stream("plan"))) or 1
+            tried = range(min(folds, _FOLDS_TRIED))
+            self.splits[known] = folds, [typical_split(dataset, protocol.name, n) for n in tried]
+        return self.splits[known]
+
     def _cell(
-        self, algorithm: Algorithm, info: DatasetInfo, protocol: str, settings: Settings, runs: int
+        self,
+        algorithm: Algorithm,
+        info: DatasetInfo,
+        protocol: Protocol,
+        settings: Settings,
+        values: Mapping[str, Any],
     ) -> Cell:
         dataset = self.sources.datasets[info.name]
-        settings = settings.for_dataset(dataset)
-        if (info.name, protocol) not in self.splits:
-            self.splits[info.name, protocol] = first_split(dataset, protocol)
-        split = self.splits[info.name, protocol]
-        varied = settings.varied(algorithm.overrides)
-        rows = min(len(fold.train) for fold in split.search)
-        if varied.estimator is None and varied.k > rows:
-            raise HbfsError(
-                f"k is {varied.k}, but the search trains on only {rows} rows of {info.name}, so "
-                "every subset would score the same. Lower k."
-            )
+        settings, protocol = settings.for_dataset(dataset), protocol.for_dataset(dataset)
+        effective = replace(settings, **algorithm.overrides).unpacked()
+        folds, typical = self._splits(dataset, protocol)
+        _check_model(effective, info, protocol, typical[0])
         with plugin_errors(f"{algorithm.label} cannot run on {info.name}"):
             optimizer = algorithm.build()
-            problem = pose(optimizer, dataset, split.search, varied.search)
+            candidates = Candidates.of(dataset, effective, None)
+            problem = candidates.problem(optimizer, typical[0].inner, effective)
+        tested = [
+            0 if s.test is None else len(s.test) / (len(s.test) + len(s.train)) for s in typical
+        ]
         return Cell(
-            key=cell_key(algorithm, info, protocol, settings),
+            key="",
             algorithm=algorithm,
             dataset=info,
-            protocol=protocol,
+            protocol=protocol.name,
             settings=settings,
-            source=deciding_source(),
-            runs=runs,
+            revisions={
+                "scorer": scorer_traits(dataset, effective).revision,
+                "splitter": str(splits.REVISION),
+                "driver": str(driver.REVISION),
+            },
+            runs=values["runs"],
+            folds=folds,
             iterations=problem.iterations,
             budget=problem.budget,
-            test_fraction=len(split.heldout.test) / info.rows if split.heldout else 0.0,
+            test_fraction=fmean(tested),
             proves_optimum=optimizer.proves_optimum,
+            judges=values.get("judge", []) if protocol.holds_out else [],
+        ).keyed()
+
+
+def _check_model(settings: Settings, info: DatasetInfo, protocol: Protocol, split: Split) -> None:
+    if settings.estimator == "auto":
+        raise HbfsError("A study compares subsets under one model; only `select` takes auto.")
+    if protocol.outer == LOO and not measure_of(settings.scoring, info.classes):
+        raise HbfsError(
+            "Under --outer loo a fold has one row, so scores come from a run's folds together. "
+            "That takes accuracy, balanced_accuracy, f1, auc, mcc, r2, rmse or mae as the scoring."
+        )
+    inner = split.inner
+    rows = len(inner) - 1 if isinstance(inner, LeaveOneOut) else min(len(f.train) for f in inner)
+    if settings.estimator == "knn" and settings.k > rows:
+        raise HbfsError(
+            f"k is {settings.k}, but the search trains on only {rows} rows of {info.name}, so "
+            "every subset would score the same. Lower k."
         )
 
 

@@ -1,23 +1,34 @@
 """A stored study as a DataFrame. Reading one runs no search and imports no plug-in."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from hbfs.study.cell import Cell
-from hbfs.study.journal import Record
+from hbfs.run.front import hypervolume
+from hbfs.spec.objects import Packed
+from hbfs.spec.settings import settings_of
+from hbfs.study.cell import Cell, checksum
+from hbfs.study.record import Record
+from hbfs.study.scores import CLASS_MEASURES, NUMBER_MEASURES, score_columns
 from hbfs.study.store import Store, Stored
 
-_COLUMNS = """
-    algorithm dataset protocol run fitness search_accuracy heldout_accuracy size features
-    evaluations seconds distinct selected curve title base parameters reconstruction
-    proves_optimum setting seed agents iterations budget max_evaluations scaling alpha k estimator
-    scoring max_features n_rows n_features n_classes test_fraction objective
-""".split()  # noqa: SIM905
+_SCORES = [
+    *("search_score", "heldout_score", "search_accuracy"),
+    *(f"heldout_{measure}" for measure in (*CLASS_MEASURES, *NUMBER_MEASURES)),
+]
+COLUMNS = [
+    *("algorithm", "dataset", "protocol", "run", "fold", "split", "fitness", *_SCORES),
+    *("size", "features", "evaluations", "seconds", "distinct", "selected", "curve"),
+    *("front", "heldout_front", "hypervolume", "heldout_hypervolume"),
+    *("title", "base", "parameters", "reconstruction", "proves_optimum", "setting", "budget"),
+    *settings_of("run"),
+    *("n_rows", "n_features", "n_classes", "majority", "test_fraction", "objective"),
+]
 
 
 @dataclass(frozen=True)
@@ -28,12 +39,13 @@ class Study:
     config: dict[str, Any]
     feature_names: dict[str, list[str]]
     versions: dict[str, str]  # several of one library are joined by commas
-    failures: list[dict[str, Any]]  # algorithm, dataset, protocol, setting, run, error
+    failures: list[dict[str, Any]]  # algorithm, dataset, protocol, setting, run, fold, error
     missing: list[dict[str, Any]]  # the same without `error`: neither finished nor failed
+    notes: dict[str, list[str]] = field(default_factory=dict)  # by dataset: leaks, IDs, time order
 
 
 def load_results(directory: str | Path) -> pd.DataFrame:
-    """A row for each of the study's current runs."""
+    """A row for each outer fold of each of the study's current runs."""
     return open_study(directory).runs
 
 
@@ -44,41 +56,71 @@ def open_study(directory: str | Path) -> Study:
     libraries: dict[str, dict[str, None]] = {}
     for cell, run, record in stored.runs_of(manifest.cells):
         if record:
-            for library, version in stored.versions[cell.key, run].items():
+            for library, version in stored.versions[run].items():
                 libraries.setdefault(library, {})[str(version)] = None
             continue
-        where = dict(zip(("algorithm", "dataset", "protocol", "setting"), cell.place, strict=True))
-        if failure := stored.failures.get((cell.key, run)):
-            failures.append({**where, "run": run, "error": failure.error})
+        keys = "algorithm", "dataset", "protocol", "setting", "run", "fold"
+        where = dict(zip(keys, (*cell.place, *run[1:]), strict=True))
+        if failure := stored.failures.get(run):
+            failures.append(where | {"error": failure.error})
         else:
-            missing.append({**where, "run": run})
+            missing.append(where)
+    datasets = [cell.dataset for cell in manifest.cells]
     return Study(
         name=manifest.config.get("name") or store.directory.resolve().name,
         directory=store.directory,
         runs=runs_frame(manifest.cells, stored),
         config=manifest.config,
-        feature_names={cell.dataset.name: cell.dataset.feature_names for cell in manifest.cells},
+        feature_names={dataset.name: dataset.feature_names for dataset in datasets},
         versions={library: ", ".join(versions) for library, versions in libraries.items()},
         failures=failures,
         missing=missing,
+        notes={dataset.name: dataset.notes for dataset in datasets if dataset.notes},
     )
 
 
-def runs_frame(cells: Iterable[Cell], stored: Stored) -> pd.DataFrame:
-    rows = []
+def setting_labels(cells: Sequence[Cell]) -> list[str]:
+    """Of each cell. One that was scored or split unlike its setting's first says how."""
+    first: dict[str, str] = {}
+    labels = []
     for cell in cells:
-        shared, objective = _cell_columns(cell), cell.objective
-        for _, run, record in stored.runs_of([cell]):
-            if record:
-                rows.append(
-                    shared | _run_columns(cell, record) | {"objective": f"{objective}-{run}"}
-                )
-    return pd.DataFrame(rows, columns=_COLUMNS)
+        label = cell.settings.label
+        alike = first.setdefault(label, cell.scored_by) == cell.scored_by
+        labels.append(label if alike else f"{label}, {cell.scored_by}")
+    return labels
+
+
+def runs_frame(cells: Sequence[Cell], stored: Stored) -> pd.DataFrame:
+    rows, splits = [], {}
+    for cell, setting in zip(cells, setting_labels(cells), strict=True):
+        records = [record for _, _, record in stored.runs_of([cell]) if record]
+        shared, objective = _cell_columns(cell) | {"setting": setting}, cell.objective
+        splitter = (
+            cell.dataset.digest,
+            cell.protocol,
+            cell.settings.seed,
+            cell.revisions["splitter"],
+        )
+        for record, scores in zip(records, score_columns(cell, records), strict=True):
+            drawn = (*splitter, record.run)
+            if record.split:
+                splits[drawn] = record.split
+            which = f"{objective}-{record.run}" + f"-{record.fold}" * (cell.folds > 1)
+            rows.append(shared | _run_columns(cell, record) | scores | {"objective": which})
+            rows[-1]["split"] = record.split or drawn
+    for row in rows:
+        # Format 1 stored no digest, but one revision of the splitter draws one split.
+        if isinstance(row["split"], tuple):
+            row["split"] = splits.setdefault(row["split"], checksum(row["split"]))
+    judged = [name for row in rows for name in row if name.startswith("heldout_")]
+    frame = pd.DataFrame(rows, columns=list(dict.fromkeys([*COLUMNS, *judged])))
+    return frame.astype(dict.fromkeys(_SCORES, float))
 
 
 def _cell_columns(cell: Cell) -> dict[str, Any]:
     algorithm, dataset = cell.algorithm, cell.dataset
-    return vars(cell.settings.varied(algorithm.overrides)) | {
+    settings = {k: str(v) if isinstance(v, Packed) else v for k, v in vars(cell.effective).items()}
+    return settings | {
         "algorithm": algorithm.label,
         "title": algorithm.title,
         "base": algorithm.name,
@@ -89,9 +131,8 @@ def _cell_columns(cell: Cell) -> dict[str, Any]:
         "n_rows": dataset.rows,
         "n_features": len(dataset.feature_names),
         "n_classes": dataset.classes,
+        "majority": math.nan if dataset.majority is None else dataset.majority,
         "protocol": cell.protocol,
-        "setting": cell.settings.label,
-        "estimator": cell.settings.estimator or "knn",
         "iterations": cell.iterations,
         "budget": cell.budget,
         "test_fraction": cell.test_fraction,
@@ -99,9 +140,25 @@ def _cell_columns(cell: Cell) -> dict[str, Any]:
 
 
 def _run_columns(cell: Cell, record: Record) -> dict[str, Any]:
-    return record._asdict() | {
-        "heldout_accuracy": math.nan if cell.protocol == "paper" else record.heldout_accuracy,
+    columns = record._asdict() | {
         "size": len(record.selected),
-        "features": cell.selected_names(record),
+        "features": cell.names_of(record.selected),
         "curve": [tuple(step) for step in record.curve],
+        "front": None,
     }
+    if not record.front:
+        return columns
+    errors, heldout, codes = zip(*record.front, strict=True)
+    subsets = [_members(int(code, 16)) for code in codes]
+    sizes, features = list(map(len, subsets)), len(cell.dataset.feature_names)
+    columns["front"] = list(zip(sizes, errors, subsets, strict=True))
+    columns["hypervolume"] = hypervolume(sizes, errors, features)
+    if None not in heldout:
+        columns["heldout_front"] = list(zip(sizes, heldout, subsets, strict=True))
+        columns["heldout_hypervolume"] = hypervolume(sizes, heldout, features)
+    return columns
+
+
+def _members(code: int) -> list[int]:
+    packed = np.frombuffer(code.to_bytes(-(-code.bit_length() // 8), "little"), np.uint8)
+    return np.unpackbits(packed, bitorder="little").nonzero()[0].tolist()

@@ -2,7 +2,7 @@
 
 import platform
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from itertools import groupby
@@ -10,20 +10,22 @@ from pathlib import Path
 from typing import Any
 
 from hbfs import __version__
+from hbfs.spec.values import as_list
 from hbfs.study.cell import Cell
 from hbfs.study.config import Config, load_config
 from hbfs.study.execute import Executor
 from hbfs.study.folders import RESULTS, reference_folders, study_folder
-from hbfs.study.journal import Failure, Versions
+from hbfs.study.journal import Versions
+from hbfs.study.keys import read_options, reading_of
 from hbfs.study.manifest import Manifest
-from hbfs.study.options import listed, read_options
 from hbfs.study.plan import Plan, make_plan
-from hbfs.study.store import RunId, Store, Stored
+from hbfs.study.record import Failure, Record, RunId
+from hbfs.study.store import Store, Stored
 from hbfs.study.work import Workload
 
 
 @dataclass
-class Undertaking:
+class PlannedStudy:
     """A planned study, and what its folder already holds. Nothing is written until `run`."""
 
     config: Config
@@ -38,22 +40,24 @@ class Undertaking:
 
     @property
     def total(self) -> int:
-        return len({(cell.key, run) for cell in self.cells for run in range(cell.runs)})
+        return len({run for _, run, _ in self.stored.runs_of(self.cells)})
+
+    @property
+    def searched(self) -> dict[RunId, Record]:
+        """The records at hand, here or in another study."""
+        held = [self.stored, *self.borrowed.values()]
+        return {run: record for each in held for run, record in each.records.items()}
 
     @property
     def missing(self) -> list[RunId]:
-        """The runs to compute; one that failed is tried again."""
-        absent = (
-            (cell.key, run) for cell, run, record in self.stored.runs_of(self.cells) if not record
-        )
-        found = [donor.records for donor in self.borrowed.values()]
-        return [run for run in dict.fromkeys(absent) if not any(run in held for held in found)]
+        """The runs to compute, or just to judge; one that failed is tried again."""
+        unfinished = Stored(self.searched).unfinished(self.cells)
+        return list(dict.fromkeys(run for _, run in unfinished))
 
     @property
     def failures(self) -> list[tuple[Cell, Failure]]:
-        failures = self.stored.failures
-        runs = self.stored.runs_of(self.cells)
-        return [(cell, failures[cell.key, n]) for cell, n, _ in runs if (cell.key, n) in failures]
+        failures, unfinished = self.stored.failures, self.stored.unfinished(self.cells)
+        return [(cell, failures[run]) for cell, run in unfinished if run in failures]
 
     def borrow_from(self, donor: Store) -> None:
         held, lent = donor.read(), Stored()
@@ -64,9 +68,13 @@ class Undertaking:
             self.borrowed[donor.directory] = lent
 
     def run(self, executor: Executor) -> None:
-        missing = self.missing
-        keys = {key for key, _ in missing}
-        workload = Workload.of((c for c in self.cells if c.key in keys), self.plan.datasets)
+        missing, searched = self.missing, self.searched
+        keys = {run[0] for run in missing}
+        workload = Workload.of(
+            (cell for cell in self.cells if cell.key in keys),
+            self.plan.datasets,
+            {run: searched[run] for run in missing if run in searched},
+        )
         self.store.check_writable()
         with executor.start(workload, missing) as entries:
             self._enrol()
@@ -85,7 +93,7 @@ class Undertaking:
             return manifest.extended(self.cells)
 
         before, after = (
-            {(cell.key, run) for cell, run, record in self.stored.runs_of(state.cells) if record}
+            {run for _, run, record in self.stored.runs_of(state.cells) if record}
             for state in self.store.revise(change)
         )
         self.set_aside = len(before - after)
@@ -104,21 +112,20 @@ def prepare_study(
     config: str | Path | None = None,
     *,
     add: Any = None,
-    reading: Mapping[str, Any] | None = None,
     reuse: Any = None,
     out: str | Path | None = None,
     **options: Any,
-) -> Undertaking:
-    """`options` are a config's keys, and override it; `reading` says how files are read."""
+) -> PlannedStudy:
+    """`options` are a config's keys, and override it."""
     described = Config() if config is None else load_config(config)
-    flags, added, reading = read_options(options), listed(add or []), reading or {}
-    plan = make_plan(described, flags, added, reading)
-    extras = {key: value for key, value in {"add": added, "reading": reading}.items() if value}
-    store = Store(study_folder(described, flags | extras) if out is None else out)
-    if store.exists():
-        store.manifest()
-    study = Undertaking(described, plan, store, store.read())
-    donors = [Store(folder) for folder in listed(reuse or [])]
+    flags, added = read_options(options), as_list(add or [])
+    plan = make_plan(described, flags, added)
+    reading = reading_of(flags)
+    overrides = {key: value for key, value in flags.items() if key not in reading}
+    overrides |= {key: value for key, value in {"add": added, "reading": reading}.items() if value}
+    store = Store(study_folder(described, overrides) if out is None else out)
+    study = PlannedStudy(described, plan, store, store.read())
+    donors = [Store(folder) for folder in as_list(reuse or [])]
     for donor in donors:
         donor.manifest()
     if described.values and (out is None or added):

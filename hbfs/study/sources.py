@@ -10,48 +10,68 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hbfs.data.catalogue import dataset_names, entry, is_bundled
+from hbfs.data.catalogue import dataset_names, entry
+from hbfs.data.copies import group_copies
 from hbfs.data.dataset import Dataset
-from hbfs.data.load import load_dataset, read_source
+from hbfs.data.load import is_bundled, load_dataset, read_source
 from hbfs.errors import HbfsError
+from hbfs.scoring.measures import positive_class
 from hbfs.study.cell import DatasetInfo, checksum
+
+FILE_OPTIONS = ("test", "labels")  # reading options that name a file
 
 
 class _Request(NamedTuple):
-    source: str
+    source: Any  # a name, a path, an address, or a Dataset
     options: dict[str, Any]
     name: str | None = None
 
 
 class Sources:
     def __init__(self, reading: Mapping[str, Any]) -> None:
-        self.reading = dict(reading)  # options from the command line
+        self.reading = self.located(reading, Path())  # options from the command line
         self.datasets: dict[str, Dataset] = {}  # by name
         self.notes: list[str] = []  # how each file was read
         self._loaded: dict[str, DatasetInfo] = {}
 
-    def resolve(self, specs: list[Any], folder: Path) -> list[DatasetInfo]:
-        """A spec is a name, a path, several with commas, a config's table, or a Dataset."""
+    @staticmethod
+    def located(options: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+        """The reading options, with those that name a file valid from any working folder."""
+        return {
+            key: _located(Path(value), folder)
+            if key in FILE_OPTIONS and isinstance(value, str | Path)
+            else value
+            for key, value in options.items()
+        }
+
+    def resolve(
+        self, specs: list[Any], folder: Path, shared: Mapping[str, Any] = {}
+    ) -> list[DatasetInfo]:
+        """A spec is a name, a path, several with commas, a config's table, or a Dataset.
+
+        Its own reading options override the config's `shared` ones, and flags override both.
+        """
         wanted = [request for spec in specs for request in _requests(spec, folder)]
         if not wanted:
             raise HbfsError("Name at least one dataset; `hbfs list` shows them.")
-        has_files = any(isinstance(w, _Request) and not is_bundled(w.source) for w in wanted)
-        infos = [
-            self._admit(one, None, {}) if isinstance(one, Dataset) else self._load(one, has_files)
-            for one in wanted
-        ]
+        has_files = any(not is_bundled(request.source) for request in wanted)
+        infos = []
+        for source, options, name in wanted:
+            # Beside a file, --target and its like are meant for the file.
+            if not (is_bundled(source) and has_files):
+                options = {**shared, **options, **self.reading}
+            infos.append(self._load(source, options, name))
         return list({info.name: info for info in infos}.values())
 
-    def _load(self, request: _Request, has_files: bool) -> DatasetInfo:
-        source, options, name = request
-        bundled = is_bundled(source)
-        # Beside a file, --target and its like are meant for the file.
-        if not (bundled and has_files):
-            options = options | self.reading
+    def _load(self, source: Any, options: dict[str, Any], name: str | None) -> DatasetInfo:
+        files = source, *(options.get(key, "") for key in FILE_OPTIONS)
+        if not all(isinstance(file, str) for file in files):
+            return self._admit(load_dataset(source, **options), None, {})
         options = json.loads(json.dumps(options, default=str))
         key = checksum(source, options, name)
         if key in self._loaded:
             return self._loaded[key]
+        bundled = is_bundled(source)
         if bundled and not options:
             dataset = load_dataset(source)
         else:
@@ -64,26 +84,42 @@ class Sources:
         return self._loaded.setdefault(key, self._admit(named, source, options))
 
     def _admit(self, dataset: Dataset, source: str | None, options: dict[str, Any]) -> DatasetInfo:
+        dataset, copies = group_copies(dataset)
         if self.datasets.setdefault(dataset.name, dataset).digest != dataset.digest:
             raise HbfsError(
                 f"Two different datasets are called {dataset.name!r}. Rename one, or name "
                 'them in a config: datasets = [{ path = "...", name = "..." }].'
             )
-        classes = 0 if dataset.regression else len(np.unique(dataset.targets))
-        names = list(map(str, dataset.feature_names))
-        rows = len(dataset.y)
-        return DatasetInfo(dataset.name, dataset.digest, rows, classes, names, source, options)
+        notes = list(dataset.notes)
+        if copies:
+            notes.append(f"Rows that repeat another ({copies:,}) stay with it in every split.")
+            self.notes.append(f"{dataset.name}: {notes[-1]}")
+        counts = np.zeros(0) if dataset.regression else np.unique_counts(dataset.targets).counts
+        return DatasetInfo(
+            name=dataset.name,
+            digest=dataset.digest,
+            rows=len(dataset.y),
+            classes=len(counts),
+            feature_names=list(map(str, dataset.feature_names)),
+            source=source,
+            options=options,
+            majority=float(counts.max() / counts.sum()) if len(counts) else None,
+            positive=positive_class(dataset) if len(counts) == 2 else 0,
+            notes=notes,
+        )
 
 
-def _requests(spec: Any, folder: Path) -> Iterator[_Request | Dataset]:
+def _requests(spec: Any, folder: Path) -> Iterator[_Request]:
     if isinstance(spec, Dataset):
-        yield spec
+        yield _Request(spec, {})
     elif isinstance(spec, Mapping):
         options = {str(key).casefold(): spec[key] for key in spec}
         path, name = options.pop("path", None), options.pop("name", None)
         if not isinstance(path or name, str | Path) or not isinstance(name, str | None):
             raise HbfsError(f"The dataset {dict(spec)} needs a path, as text.")
-        yield _Request(_located(path or name, folder), options, name if path else None)
+        yield _Request(
+            _located(path or name, folder), Sources.located(options, folder), name if path else None
+        )
     elif isinstance(spec, Path) or (isinstance(spec, str) and _exists(spec, folder)):
         yield _Request(_located(spec, folder), {})
     elif isinstance(spec, str):
@@ -112,11 +148,14 @@ def _exists(source: str, folder: Path) -> bool:
     return os.path.isfile(folder / os.path.expanduser(source))  # noqa: PTH111, PTH113
 
 
-def reload(info: DatasetInfo) -> Dataset:
+def reload(info: DatasetInfo, given: Dataset | None = None) -> Dataset:
     """The very data that a stored cell was run on."""
-    if info.source is None:
+    if given is None and info.source is None:
         raise HbfsError(f"{info.name} was passed from Python, so it cannot be read again.")
-    dataset = load_dataset(info.source, **info.options)
+    dataset = given or load_dataset(str(info.source), **info.options)
     if dataset.digest != info.digest:
-        raise HbfsError(f"{info.source} no longer holds the data that the study was run on.")
+        dataset = group_copies(dataset)[0]
+    if dataset.digest != info.digest:
+        where = dataset.name if given else info.source
+        raise HbfsError(f"{where} no longer holds the data that the study was run on.")
     return dataset

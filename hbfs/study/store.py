@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import TypeAlias
 
 from hbfs.errors import HbfsError
 from hbfs.study.cell import Cell
-from hbfs.study.journal import Entry, Failure, Journal, Record, Versions, read_journal
+from hbfs.study.journal import Journal, Versions, read_journal
 from hbfs.study.manifest import Manifest, read_manifest, write_manifest
+from hbfs.study.record import Entry, Failure, Record, RunId
 
 MANIFEST = "study.json"
-RunId: TypeAlias = tuple[str, int]  # a cell's key and the run's number
 
 
 @dataclass
@@ -25,19 +25,25 @@ class Stored:
     versions: dict[RunId, Versions] = field(default_factory=dict)
 
     def add(self, entry: Entry, versions: Versions) -> None:
-        run = entry.cell, entry.run
-        if run in self.records:
-            return
+        """The first record of a run stands, and gains the judges' scores of later ones."""
+        run = entry.id
         if isinstance(entry, Failure):
             self.failures[run] = entry
+        elif known := self.records.get(run):
+            self.records[run] = known._replace(judged=entry.judged | known.judged)
         else:
             self.records[run], self.versions[run] = entry, versions
-            self.failures.pop(run, None)
 
-    def runs_of(self, cells: Iterable[Cell]) -> Iterator[tuple[Cell, int, Record | None]]:
+    def runs_of(self, cells: Iterable[Cell]) -> Iterator[tuple[Cell, RunId, Record | None]]:
         for cell in cells:
-            for run in range(cell.runs):
-                yield cell, run, self.records.get((cell.key, run))
+            for run in product([cell.key], range(cell.runs), range(cell.folds)):
+                yield cell, run, self.records.get(run)
+
+    def unfinished(self, cells: Iterable[Cell]) -> Iterator[tuple[Cell, RunId]]:
+        """The runs that lack their search, or a judge's scores."""
+        for cell, run, record in self.runs_of(cells):
+            if not record or any(str(judge) not in record.judged for judge in cell.judges):
+                yield cell, run
 
 
 class Store:
@@ -59,9 +65,10 @@ class Store:
 
     def read(self) -> Stored:
         stored = Stored()
+        renamed = self.manifest().former_keys if self.exists() else {}
         for path in sorted(self._journals.glob("[!.]*.jsonl")):
             for entry, versions in read_journal(path):
-                stored.add(entry, versions)
+                stored.add(entry._replace(cell=renamed.get(entry.cell, entry.cell)), versions)
         return stored
 
     def check_writable(self) -> None:

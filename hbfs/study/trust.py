@@ -7,14 +7,22 @@ from pathlib import Path
 from hbfs.errors import HbfsError
 from hbfs.search.algorithm import Algorithm
 from hbfs.search.plugins import packages
+from hbfs.spec.objects import Packed
+from hbfs.study.cell import Cell
 
 
-def refuse_unknown_code(algorithms: Iterable[Algorithm], study: Path) -> None:
-    unknown = sorted(a.label for a in algorithms if not _is_at_hand(a, study.resolve()))
+def refuse_unknown_code(cells: Iterable[Cell], study: Path) -> None:
+    unknown = set()
+    for cell in cells:
+        values = *vars(cell.settings).values(), *cell.judges
+        unknown |= {value.name for value in values if isinstance(value, Packed)}
+        if not _is_at_hand(cell.algorithm, study.resolve()):
+            unknown.add(cell.algorithm.label)
     if unknown:
         raise HbfsError(
-            f"{study} stores the code of {', '.join(unknown)}, which matches no file or package "
-            "of yours. Nothing was run. If you trust the study's author, add --run-stored-code."
+            f"{study} stores the code of {', '.join(sorted(unknown))}, which matches no file or "
+            "package of yours. Nothing was run. If you trust the study's author, add "
+            "--run-stored-code."
         )
 
 
@@ -26,7 +34,7 @@ def _is_at_hand(algorithm: Algorithm, study: Path) -> bool:
             return any(point.value == target for point in packages.installed().values())
         case {"kind": "library"}:
             return True
-    return not algorithm.source  # a built-in; what remains is a class pickled from Python
+    return not algorithm.source  # a built-in; what remains was pickled from Python
 
 
 def _has_copy(path: Path, text: str, study: Path) -> bool:

@@ -11,13 +11,12 @@ from typing import Any
 from hbfs.errors import HbfsError
 from hbfs.study.cell import Cell, checksum
 from hbfs.study.execute import Executor
-from hbfs.study.journal import Entry, Failure, Record
+from hbfs.study.record import Entry, Failure, Record, RunId
 from hbfs.study.sources import reload
-from hbfs.study.store import RunId, Store
+from hbfs.study.store import Store
 from hbfs.study.trust import refuse_unknown_code
 from hbfs.study.work import Workload
 
-_COMPARED = [name for name in Record._fields if name != "seconds"]
 # A score that is a sum of floats, such as R², can differ in its last bits between CPUs.
 _ROUNDING = 1e-12
 
@@ -39,34 +38,34 @@ def verify_study(
     problems = []
     for cell, run, record in stored.runs_of(cells):
         if record:
-            present[cell.key, run] = cell
+            present[run] = cell
         else:
-            fate = "failed" if (cell.key, run) in stored.failures else "is missing"
+            fate = "failed" if run in stored.failures else "is missing"
             problems.append(f"{_where(cell, run)} {fate}")
     total = len(present) + len(problems)
     if not total:
         raise HbfsError(f"{directory} holds no runs to verify.")
     runs = list(present) if sample is None else _sample(present, sample)
+    needed = {present[run].key: present[run] for run in runs}.values()
     if not trusted:
-        refuse_unknown_code({present[run].algorithm for run in runs}, store.directory)
-    sources = {present[run].dataset.digest: present[run].dataset for run in runs}
+        refuse_unknown_code(needed, store.directory)
+    sources = {cell.dataset.digest: cell.dataset for cell in needed}
     datasets = {digest: reload(info) for digest, info in sources.items()}
-    with executor.start(Workload.of((present[run] for run in runs), datasets), runs) as entries:
+    with executor.start(Workload.of(needed, datasets), runs) as entries:
         for entry in entries:
-            run_id = entry.cell, entry.run
-            if differences := "; ".join(_differences(stored.records[run_id], entry)):
-                problems.append(f"{_where(present[run_id], entry.run)}: {differences}")
+            if differences := "; ".join(_differences(stored.records[entry.id], entry)):
+                problems.append(f"{_where(present[entry.id], entry.id)}: {differences}")
     return Verdict(total, len(runs), sorted(problems))
 
 
-def _where(cell: Cell, run: int) -> str:
-    return f"{cell.describe(run)} ({cell.settings.label})"
+def _where(cell: Cell, run: RunId) -> str:
+    return f"{cell.describe(*run[1:])} ({cell.settings.label})"
 
 
 def _sample(present: dict[RunId, Cell], size: int) -> list[RunId]:
     """Each algorithm and protocol in turn gives its next run, in the order of a checksum."""
     strata = defaultdict(list)
-    for run in sorted(present, key=lambda run: checksum(present[run].place, run[1])):
+    for run in sorted(present, key=lambda run: checksum(present[run].place, *run[1:])):
         strata[present[run].algorithm.label, present[run].protocol].append(run)
     return [run for turn in zip_longest(*strata.values()) for run in turn if run][:size]
 
@@ -75,10 +74,24 @@ def _differences(stored: Record, fresh: Entry) -> Iterator[str]:
     if isinstance(fresh, Failure):
         yield f"now fails with {fresh.error.strip().splitlines()[-1]}"
         return
-    for name in _COMPARED:
-        was, now = getattr(stored, name), getattr(fresh, name)
-        if not _agree(was, now):
-            yield "the curve differs" if name == "curve" else f"{name} was {was}, is now {now}"
+    now = _facts(fresh)
+    for name, was in _facts(stored).items():
+        if name in now and not _agree(was, now[name]):
+            long = name in ("curve", "front") or name.endswith("answers")
+            yield f"the {name} differs" if long else f"{name} was {was}, is now {now[name]}"
+
+
+def _facts(record: Record) -> dict[str, Any]:
+    """All that it holds but its time; format 1 holds less."""
+    parts = {"search": record.search, "heldout": record.heldout, **record.judged}
+    scores = {f"{part} {name}": value for part in parts for name, value in parts[part].items()}
+    fields = record._asdict().items()
+    plain = {
+        name: value
+        for name, value in fields
+        if not isinstance(value, dict) and value not in ("", [])
+    }
+    return plain | scores | {"seconds": None}
 
 
 def _agree(was: Any, now: Any) -> bool:

@@ -33,7 +33,7 @@ def serve() -> None:
             send(message, results)
         except OSError:
             os._exit(0)
-        message = workload.compute(inbox.get())
+        message = workload.compute(inbox.get(), lambda share: send(float(share), results))
 
 
 def _listen(orders: IO[bytes], inbox: SimpleQueue[Any]) -> None:

@@ -28,7 +28,15 @@ def study(accuracy, runs=10, **columns):
         n_features=[entry(name).features for name in frame["dataset"]],
         parameters=[{}] * len(frame),
         fitness=1 - values,
-        **{"size": 6, "seconds": 0.1, "max_features": None, **LIU.settings, **columns},
+        **{
+            "fold": 0,
+            "split": "",
+            "size": 6,
+            "seconds": 0.1,
+            "max_features": None,
+            **LIU.settings,
+            **columns,
+        },
     )
 
 

@@ -11,7 +11,7 @@ def runs(fitness):
     """From a dataset × run array."""
     cells = pd.DataFrame(fitness).rename_axis(index="dataset", columns="run")
     frame = cells.stack().rename("fitness").reset_index()
-    return frame.assign(objective=frame["run"], size=1)
+    return frame.assign(objective=frame["run"], size=1, fold=0, split="")
 
 
 def test_a_contrast_is_scipys_paired_analysis_of_the_datasets_means():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hbfs.study.results import Study
+from hbfs.study.results import COLUMNS, Study
 
 AWKWARD_NAMES = [
     "_a_b & c%",
@@ -51,7 +51,10 @@ def invent_runs():
             **{"scaling": "none", "alpha": 0.99, "k": 5, "estimator": "knn", "scoring": "accuracy"},
             **{"n_rows": 100, "n_features": 30, "n_classes": 2, "test_fraction": 0.2},
         }
-        return pd.DataFrame(rows).assign(**shared | columns)
+        shared |= {"fold": 0, "min_features": None, "prefilter": None, "majority": 0.5}
+        runs = pd.DataFrame(rows).assign(**shared | columns)
+        runs = runs.assign(search_score=runs.search_accuracy, heldout_score=runs.heldout_accuracy)
+        return runs.assign(split=runs.objective).reindex(columns=COLUMNS)
 
     return invent
 

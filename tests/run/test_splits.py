@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from hbfs import HbfsError
 from hbfs.data.dataset import Dataset
 from hbfs.run.splits import make_folds, protocol_split
+from hbfs.spec.protocol import PRESETS
 
 seeded = settings(derandomize=True, deadline=None, max_examples=50, database=None)
 
@@ -53,16 +54,16 @@ def test_every_fold_of_a_regression_covers_its_range():
 
 @pytest.mark.parametrize(("protocol", "searched"), [("heldout", 1), ("nested", 5)])
 def test_the_search_never_meets_held_out_rows(protocol, searched):
-    split = protocol_split(labelled([0, 1] * 50), protocol, np.random.default_rng(0))
-    assert (len(split.search), len(split.heldout.test)) == (searched, 20)
-    for fold in split.search:
+    split = protocol_split(labelled([0, 1] * 50), PRESETS[protocol], np.random.default_rng(0))
+    assert (len(split.inner), len(split.heldout.test)) == (searched, 20)
+    for fold in split.inner:
         assert {*fold.train, *fold.test} == set(range(100)) - set(split.heldout.test)
 
 
 def test_the_paper_protocol_searches_a_fifth_and_holds_nothing_out():
-    split = protocol_split(labelled([0, 1] * 50), "paper", np.random.default_rng(0))
+    split = protocol_split(labelled([0, 1] * 50), PRESETS["paper"], np.random.default_rng(0))
     assert split.heldout is None
-    assert [(len(train), len(test)) for train, test in split.search] == [(80, 20)]
+    assert [(len(train), len(test)) for train, test in split.inner] == [(80, 20)]
 
 
 def test_too_few_rows_or_groups_are_refused():

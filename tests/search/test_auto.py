@@ -7,15 +7,15 @@ import pytest
 
 from hbfs.data.dataset import Dataset
 from hbfs.data.load import load_dataset
-from hbfs.scoring.model import Model
 from hbfs.search.driver import drive
 from hbfs.search.optimizer import Problem
 from hbfs.search.optimizers.auto import BATCH, Auto
 from hbfs.search.optimizers.exhaustive import Exhaustive
-from hbfs.search.trial import SearchSettings, run_trial
 from hbfs.search.voting import _Ballot
+from hbfs.spec.settings import Settings
+from tests.run.support import run_once
 
-SETTINGS = SearchSettings(model=Model(scaling="minmax"))
+SETTINGS = Settings(scaling="minmax")
 
 
 def problem_of(features, budget, cap=None, alpha=0.99):
@@ -90,17 +90,17 @@ def test_it_finds_a_planted_subset_that_the_rankings_know_nothing_of():
 def test_it_finds_three_features_that_matter_only_together():
     X = np.random.default_rng(0).uniform(-1, 1, (1000, 60))
     dataset = Dataset("xor", X, X[:, [7, 30, 52]].prod(axis=1) > 0, [])
-    settings = SearchSettings(max_evaluations=200)
-    trial = run_trial(Auto(), "auto", dataset, settings, "heldout", seed=0, run=0)
-    assert np.flatnonzero(trial.outcome.mask).tolist() == [7, 30, 52]
+    settings = Settings(max_evaluations=200)
+    trial = run_once(Auto(), "auto", dataset, settings, "heldout", seed=0, number=0)
+    assert np.flatnonzero(trial.mask).tolist() == [7, 30, 52]
 
 
 def test_hundreds_of_lucky_noise_features_do_not_beat_two_real_ones():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(200, 20_000))
     dataset = Dataset("wide", X, X[:, 5] + X[:, 9] + rng.normal(0, 0.7, 200) > 0, [])
-    settings = SearchSettings(max_evaluations=300)
-    mask = run_trial(Auto(), "auto", dataset, settings, "nested", seed=0, run=0).outcome.mask
+    settings = Settings(max_evaluations=300)
+    mask = run_once(Auto(), "auto", dataset, settings, "nested", seed=0, number=0).mask
     assert mask[[5, 9]].all()
     assert mask.sum() < 150
 
@@ -116,7 +116,7 @@ def test_all_features_are_among_the_starts():
 def test_it_meets_the_proven_optimum_on_small_sets(name):
     for run in range(3):
         found, proven = (
-            run_trial(optimizer, "auto", load_dataset(name), SETTINGS, "paper", 0, run).outcome
+            run_once(optimizer, "auto", load_dataset(name), SETTINGS, "paper", 0, run)
             for optimizer in (Auto(), Exhaustive())
         )
         assert found.fitness == proven.fitness

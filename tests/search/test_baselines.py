@@ -18,7 +18,8 @@ from hbfs.search.optimizers.forward import Forward
 from hbfs.search.optimizers.random import RandomSearch
 from hbfs.search.registry import algorithm_names, resolve_algorithms
 from hbfs.search.subsets import count_subsets, decode, encode
-from hbfs.search.trial import SearchSettings, run_trial
+from hbfs.spec.settings import Settings
+from tests.run.support import run_once
 
 
 def problem_of(features, cap=None, alpha=0.99, budget=3030):
@@ -113,11 +114,11 @@ def test_exhaustive_is_limited_by_the_number_of_subsets():
 @pytest.mark.parametrize(("name", "protocol"), [("WineEW", "paper"), ("Zoo", "nested")])
 def test_no_optimizer_scores_below_exhaustive(name, protocol):
     dataset = replace(load_dataset(name), scaling="minmax")
-    settings = SearchSettings(max_evaluations=600)
+    settings = Settings(max_evaluations=600)
     fitness = {
-        algorithm.name: run_trial(
-            algorithm.build(), algorithm.name, dataset, settings, protocol, seed=0, run=0
-        ).outcome.fitness
+        algorithm.name: run_once(
+            algorithm.build(), algorithm.name, dataset, settings, protocol, seed=0, number=0
+        ).fitness
         for algorithm in resolve_algorithms(list(algorithm_names()))
     }
     assert fitness["exhaustive"] == min(fitness.values()) < fitness["all"]

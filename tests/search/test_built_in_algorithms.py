@@ -16,12 +16,15 @@ from hbfs import check_optimizer
 from hbfs.data.load import load_dataset
 from hbfs.errors import HbfsError
 from hbfs.run.splits import protocol_split
+from hbfs.scoring.scorer import make_scorer
 from hbfs.search.algorithm import BUILT_IN
 from hbfs.search.driver import drive
 from hbfs.search.moves.swarm import Checked
 from hbfs.search.optimizer import Problem
+from hbfs.search.problem import make_problem
 from hbfs.search.registry import resolve_algorithms
-from hbfs.search.trial import SearchSettings, pose
+from hbfs.spec.protocol import PRESETS
+from hbfs.spec.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -45,14 +48,14 @@ def zoo(features):
     dataset = load_dataset("zoo")
     X, names = dataset.X[:, :features], dataset.feature_names[:features]
     dataset = replace(dataset, X=X, feature_names=names)
-    return dataset, protocol_split(dataset, "paper", np.random.default_rng(0)).search
+    return dataset, protocol_split(dataset, PRESETS["paper"], np.random.default_rng(0)).inner
 
 
 def search_zoo(optimizer, features, seed=0, **settings):
-    (dataset, folds), settings = zoo(features), SearchSettings(**settings)
+    (dataset, folds), settings = zoo(features), Settings(**settings)
     scorer, problem = (
-        settings.model.scorer(dataset, folds),
-        pose(optimizer, dataset, folds, settings),
+        make_scorer(dataset, folds, settings.for_dataset(dataset)),
+        make_problem(optimizer, dataset, folds, settings),
     )
     return drive(optimizer, problem, scorer.errors, np.random.default_rng(seed)), scorer
 

@@ -13,7 +13,9 @@ from hbfs.search.filters import information as ranking
 from hbfs.search.filters.information import equal_bins, mutual_information, rank_features
 from hbfs.search.filters.interactions import rank_interactions
 from hbfs.search.optimizers.auto import Auto
-from hbfs.search.trial import SearchSettings, pose
+from hbfs.search.problem import make_problem
+from hbfs.spec.protocol import PRESETS
+from hbfs.spec.settings import Settings
 
 both = pytest.mark.parametrize("rank", [rank_features, rank_interactions])
 
@@ -121,10 +123,10 @@ def test_only_the_interaction_ranking_sees_a_product(regression):
 def test_rows_outside_the_training_folds_decide_nothing(protocol):
     X = noise(100, 30)
     dataset = Dataset("made up", X, X[:, 0] > 0, [])
-    split = protocol_split(dataset, protocol, np.random.default_rng(0))
-    hidden = (split.heldout or split.search[0]).test
+    split = protocol_split(dataset, PRESETS[protocol], np.random.default_rng(0))
+    hidden = (split.heldout or split.inner[0]).test
     altered = replace(dataset, X=X.copy(), y=dataset.y.copy())
     altered.X[hidden], altered.y[hidden] = 100 * X[hidden, ::-1], ~dataset.y[hidden]
-    first, second = (pose(Auto(), d, split.search, SearchSettings()) for d in (dataset, altered))
+    first, second = (make_problem(Auto(), d, split.inner, Settings()) for d in (dataset, altered))
     assert np.array_equal(first.ranking(), second.ranking())
     assert np.array_equal(first.interactions(), second.interactions())

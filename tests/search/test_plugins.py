@@ -84,7 +84,7 @@ def test_the_source_and_its_neighbours_travel(write, tmp_path):
     stored = json.dumps(one("a/mine.py").to_json())
     shutil.rmtree(tmp_path / "a")
     assert "secret" not in stored
-    assert answer_elsewhere(pickle.dumps(Algorithm.from_json(json.loads(stored)))) == 123
+    assert answer_elsewhere(pickle.dumps(Algorithm(**json.loads(stored)))) == 123
 
 
 def test_an_edit_changes_the_digest_but_not_a_resolved_algorithm(write):
@@ -128,7 +128,7 @@ def test_reading_a_stored_algorithm_runs_no_code(write, tmp_path):
     program = """
         import json, sys
         from hbfs.search.registry import Algorithm
-        print(Algorithm.from_json(json.load(sys.stdin)).title)
+        print(Algorithm(**json.load(sys.stdin)).title)
     """
     assert python(program, stored.encode()).strip() == b"Mine"
     assert not (tmp_path / "ran").exists()
@@ -215,7 +215,7 @@ def test_loading_a_stored_class_leaves_the_notebooks_own_alone():
         class Random(Optimizer):
             def answer(self): return value
         (algorithm,) = resolve_algorithms(Random)
-        copy = Algorithm.from_json(algorithm.to_json()).build()
+        copy = Algorithm(**algorithm.to_json()).build()
         value = 2
         print(algorithm.label, copy.answer(), Random().answer(), type(algorithm.build()) is Random)
     """

@@ -37,7 +37,7 @@ def labels(specs):
 
 def test_every_built_in_resolves_to_itself():
     for name, algorithm in zip(BUILT_IN, resolve_algorithms(list(BUILT_IN)), strict=True):
-        assert (algorithm.name, algorithm.label, algorithm.digest) == (name, name, "")
+        assert (algorithm.name, algorithm.label, algorithm.source) == (name, name, {})
         assert type(algorithm.build()).__name__ == BUILT_IN[name]
 
 
@@ -142,7 +142,7 @@ def test_an_instance_cannot_lose_a_setting():
 def test_an_algorithm_survives_json_and_pickle():
     (algorithm,) = resolve_algorithms("bdto-gw:k=3:transfer=v1")
     assert algorithm.reconstruction
-    assert Algorithm.from_json(json.loads(json.dumps(algorithm.to_json()))) == algorithm
+    assert Algorithm(**json.loads(json.dumps(algorithm.to_json()))) == algorithm
     assert {pickle.loads(pickle.dumps(algorithm))} == {algorithm}
 
 

@@ -13,25 +13,25 @@ from hbfs.errors import HbfsError
 from hbfs.report.select.answer import verdict
 from hbfs.select import assessment, budget
 from hbfs.select.assessment import select_features
-from hbfs.select.method import choose_method
+from hbfs.select.procedure import Procedure
 
 
 @pytest.fixture
 def splits(monkeypatch):
     """The folds of every search by its label, and the outer ones."""
     seen = {}
-    search, judges = assessment.search, assessment.heldout_judges
+    search, assess = Procedure.search, assessment._assess
 
-    def spy_search(dataset, folds, method, budget, label, *rest):
-        seen[label] = folds
-        return search(dataset, folds, method, budget, label, *rest)
+    def spy_search(procedure, split, label, limits):
+        seen[label] = split.inner
+        return search(procedure, split, label, limits)
 
-    def spy_judges(dataset, folds, *rest):
+    def spy_assess(dataset, folds, *rest):
         seen["outer"] = folds
-        return judges(dataset, folds, *rest)
+        return assess(dataset, folds, *rest)
 
-    monkeypatch.setattr(assessment, "search", spy_search)
-    monkeypatch.setattr(assessment, "heldout_judges", spy_judges)
+    monkeypatch.setattr(Procedure, "search", spy_search)
+    monkeypatch.setattr(assessment, "_assess", spy_assess)
     return seen
 
 
@@ -39,7 +39,11 @@ def test_planted_features_are_found_and_said_to_help(planted):
     selection = select_features(planted)
     assert selection.features == ["f1", "f4"]
     assert selection.picks == {"f1": 5, "f4": 5}
-    assert (selection.signal, selection.effect, selection.chance) == (True, "better", 0.5)
+    assert (selection.signal, selection.assessment.effect, selection.assessment.chance) == (
+        True,
+        "better",
+        0.5,
+    )
     assert verdict(selection)[1].startswith("Selection helps")
     assert max(selection.front, key=lambda point: point.heldout_score).size == 2
 
@@ -59,7 +63,9 @@ def test_heldout_scores_are_those_of_each_folds_own_subset(table, splits):
 
     assert len(np.unique(selection.fold_masks, axis=0)) > 1
     assert selection.heldout.score == pytest.approx(reference(selection.fold_masks))
-    assert selection.all_features.score == pytest.approx(reference(np.ones((5, 12), bool)))
+    assert selection.assessment.all_features.score == pytest.approx(
+        reference(np.ones((5, 12), bool))
+    )
 
 
 def noise(kind, table, rng):
@@ -100,7 +106,7 @@ def test_the_default_measure_finds_the_feature_of_a_rare_class(table):
     y[:8], X[:8, 5] = 2, 9 + X[:8, 5]
     selection = select_features(table(X, y))
     assert selection.features == ["f0", "f5"]
-    assert selection.featureless == pytest.approx(1 / 3)
+    assert selection.assessment.featureless == pytest.approx(1 / 3)
 
 
 def test_a_very_wide_table_does_not_get_the_many_features_that_rank_well_by_luck(table):
@@ -124,8 +130,8 @@ def test_rows_where_nothing_happened_are_not_hidden_as_copies(table, blank):
 
 def test_chance_for_f1_is_above_the_majority_class(planted):
     selection = select_features(planted, scoring="f1_macro")
-    assert selection.featureless < 0.37
-    assert selection.chance == pytest.approx(0.5, abs=0.02)
+    assert selection.assessment.featureless < 0.37
+    assert selection.assessment.chance == pytest.approx(0.5, abs=0.02)
 
 
 def test_no_split_divides_a_group_even_in_a_sample(table, splits, monkeypatch):
@@ -200,7 +206,7 @@ def test_a_time_limit_ends_a_search_that_has_no_other_end(table, monkeypatch):
     dataset = table(rng.normal(size=(50, 60)), rng.integers(2, size=50))
     selection = select_features(dataset, algorithm="random", max_evaluations=10**9, time_limit=200)
     assert selection.timed_out
-    assert 0 < selection.subsets < 1000
+    assert 0 < selection.result.distinct < 1000
 
 
 def test_a_time_limit_bounds_the_work_of_scoring_too(table, monkeypatch):
@@ -210,7 +216,7 @@ def test_a_time_limit_bounds_the_work_of_scoring_too(table, monkeypatch):
         select_features(table(X, X[:, 0] > 0), max_evaluations=3, time_limit=limit)
         for limit in (0.01, 1000)
     )
-    assert (hurried.assessed_rows, ample.assessed_rows) == pytest.approx((2000, 6000), abs=2)
+    assert (hurried.assessment.rows, ample.assessment.rows) == pytest.approx((2000, 6000), abs=2)
     assert all(point.heldout_score is None for point in hurried.front)
     assert ample.front[0].heldout_score is not None
 
@@ -218,11 +224,11 @@ def test_a_time_limit_bounds_the_work_of_scoring_too(table, monkeypatch):
 @pytest.mark.parametrize("columns", [3, 6, 12])
 def test_a_tall_table_of_few_columns_gets_a_small_share_of_the_allowance(table, columns):
     dataset = table(np.zeros((50_000, columns)), np.arange(50_000) % 2)
-    plan = budget.plan_search(dataset, choose_method(dataset))
+    plan = Procedure.of(dataset, "auto", {}, None).budget
     subsets = min(plan.evaluations, 2**columns - 1)
     assert subsets >= min(2**columns - 1, 500)
     assert plan.rows > 5000
-    assert subsets * plan.costs.of_table(plan.rows, columns / 2) < budget.ALLOWANCE / 4
+    assert subsets * budget._seconds(plan.traits, plan.rows, columns / 2) < budget.ALLOWANCE / 4
 
 
 def test_progress_rises_to_near_its_total(planted):

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from hbfs.data.copies import group_copies
-from hbfs.select.budget import plan_search
-from hbfs.select.method import choose_method
+from hbfs.select.procedure import Procedure
 from hbfs.select.sampling import stratified_sample
 
 
@@ -51,9 +50,9 @@ def test_rows_that_are_equal_by_coincidence_are_not_copies(table):
 
 def test_a_slower_model_gets_a_smaller_budget(planted):
     knn, linear, forest = (
-        plan_search(planted, choose_method(planted, estimator=name))
+        Procedure.of(planted, "auto", {"estimator": name}, None).budget
         for name in ("knn", "linear", "forest")
     )
     assert knn.evaluations > linear.evaluations > forest.evaluations
-    asked = choose_method(planted, estimator="forest", max_evaluations=500)
-    assert plan_search(planted, asked).evaluations == 500
+    asked = {"estimator": "forest", "max_evaluations": 500}
+    assert Procedure.of(planted, "auto", asked, None).budget.evaluations == 500

@@ -23,8 +23,15 @@ from hbfs import SwarmSelector
 from hbfs.errors import HbfsError
 from hbfs.select.assessment import select_features
 
+WEIGHTS_ARE_NOT_COPIES = {
+    f"check_sample_weight_equivalence_on_{kind}_data": "Five neighbours are five rows."
+    for kind in ("dense", "sparse")
+}
 
-@estimator_checks.parametrize_with_checks([SwarmSelector()])
+
+@estimator_checks.parametrize_with_checks(
+    [SwarmSelector()], expected_failed_checks=lambda _: WEIGHTS_ARE_NOT_COPIES
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

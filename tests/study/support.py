@@ -130,5 +130,5 @@ def snapshot(folder):
 def outcomes(runs):
     """Runs, or a folder's, without what may differ between equal studies."""
     runs = load_results(runs) if isinstance(runs, str | Path) else runs
-    ordered = runs.sort_values(["setting", "algorithm", "dataset", "protocol", "run"])
-    return ordered.drop(columns="seconds").fillna({"heldout_accuracy": -1}).to_dict("records")
+    ordered = runs.sort_values(["setting", "algorithm", "dataset", "protocol", "run", "fold"])
+    return ordered.drop(columns="seconds").astype(object).fillna(-1).to_dict("records")

@@ -3,16 +3,15 @@ import random
 
 import numpy as np
 import pytest
-from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from hbfs import HbfsError, Optimizer, load_dataset, load_results, run_study
 from hbfs.data.dataset import Dataset
-from hbfs.scoring.model import Model
 from hbfs.search.optimizers.bssa import BSSA
-from hbfs.search.trial import SearchSettings, run_trial
+from hbfs.spec.settings import Settings
 from hbfs.study.results import open_study
-from tests.study.support import TINY, outcomes
+from tests.run.support import heldout_score, run_once
+from tests.study.support import TINY, hbfs, outcomes
 
 
 def test_a_stored_run_is_the_trial_that_its_settings_describe():
@@ -22,13 +21,22 @@ def test_a_stored_run_is_the_trial_that_its_settings_describe():
     row = load_results("s").iloc[1]
 
     wine = load_dataset("wine")
-    search = SearchSettings(6, 4, None, 0.9, 4, Model(None, "f1_macro", 3, "standard"))
-    trial = run_trial(BSSA(), "bssa", wine, search, "nested", seed=3, run=1)
-    assert row.features == list(np.array(wine.feature_names)[trial.outcome.mask])
-    assert (row.search_accuracy, row.heldout_accuracy) == (trial.search_score, trial.heldout_score)
-    assert row.fitness == pytest.approx(0.9 * (1 - row.search_accuracy) + 0.1 * row["size"] / 13)
-    assert (row.evaluations, row.budget, row.distinct) == (30, 30, trial.outcome.distinct)
-    np.testing.assert_allclose(row.curve, trial.outcome.curve, atol=1e-8, rtol=0)
+    search = Settings(
+        agents=6,
+        iterations=4,
+        scoring="f1_macro",
+        k=3,
+        scaling="standard",
+        alpha=0.9,
+        max_features=4,
+    )
+    trial = run_once(BSSA(), "bssa", wine, search, "nested", seed=3, number=1)
+    assert row.features == list(np.array(wine.feature_names)[trial.mask])
+    assert row.search_score == trial.search_score
+    assert row.heldout_score == heldout_score(trial, wine, "nested", seed=3, number=1)
+    assert row.fitness == pytest.approx(0.9 * (1 - row.search_score) + 0.1 * row["size"] / 13)
+    assert (row.evaluations, row.budget, row.distinct) == (30, 30, trial.distinct)
+    np.testing.assert_allclose(row.curve, trial.curve, atol=1e-8, rtol=0)
     assert row.curve[-1][2] == row.fitness
     assert (row.n_rows, row.n_features, row.n_classes) == (178, 13, 3)
     assert row.test_fraction == pytest.approx(0.2, abs=0.01)
@@ -94,13 +102,12 @@ def test_classes_and_arrays_from_python_reach_workers():
     assert set(runs.scaling) == {"minmax"}
 
 
-def test_an_estimator_object_is_stored_as_text_or_refused():
+def test_an_estimator_object_is_stored_as_text_where_that_rebuilds_it():
     options = {"algorithms": "all", "datasets": "wine", **TINY}
     runs = run_study(estimator=DecisionTreeClassifier(max_depth=1), **options)
     assert set(runs.estimator) == {"DecisionTreeClassifier(max_depth=1)"}
     assert runs.search_accuracy.max() < 0.8  # a stump cannot tell three classes apart
-    with pytest.raises(HbfsError, match="cannot be rebuilt"):
-        run_study(estimator=make_pipeline(DecisionTreeClassifier()), **options)
+    assert "no difference" in hbfs("verify results/adhoc")
 
 
 def test_a_failure_is_raised_after_the_other_runs_are_stored():

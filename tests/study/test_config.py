@@ -197,10 +197,9 @@ def test_a_common_slip_in_toml_is_named(line, cause):
         prepare_study("c.toml")
 
 
-def test_a_reading_option_outside_its_dataset_is_shown_its_place():
-    Path("c.toml").write_text(f'{CLEAN}Target = "y"')
-    with pytest.raises(HbfsError, match=r"belongs to a dataset: .* target = "):
-        prepare_study("c.toml")
+def test_a_reading_option_outside_a_dataset_applies_to_all():
+    Path("c.toml").write_text(f'{CLEAN}Target = "legs"')
+    assert "legs" not in prepare_study("c.toml").cells[0].dataset.feature_names
 
 
 @pytest.mark.parametrize("given", [{"k": 82}, {"algorithms": "bssa:k=3+82"}])

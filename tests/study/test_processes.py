@@ -157,15 +157,18 @@ def test_a_full_disk_gives_one_message_and_a_store_that_opens_and_resumes():
     assert outcomes("s") == outcomes("whole")
 
 
-def test_an_edit_to_the_source_makes_runs_stale_but_they_still_verify():
-    command = f"run --algo bssa {GRID} --runs 2 --out s"
+def test_a_comment_makes_no_run_stale_and_a_revision_only_its_own():
+    command = f"run --algo bssa,bgwo {GRID} --runs 2 --out s"
     hbfs(command)
     environment = copy_of_the_package()
+    for name in ("driver.py", "optimizers/bssa.py"):
+        with Path("site/hbfs/search", name).open("a") as file:
+            file.write("# edited\n")
     assert "0 computed" in finished(command, env=environment)
-    with Path("site/hbfs/search/driver.py").open("a") as file:
-        file.write("# edited\n")
-    assert "2 computed" in finished(command, env=environment)
-    assert (len(load_results("s")), len(stored_lines("s"))) == (2, 4)
+    with Path("site/hbfs/search/optimizers/bssa.py").open("a") as file:
+        file.write("BSSA.revision += 1\n")
+    assert "2 computed, 2 reused" in finished(command, env=environment)
+    assert (len(load_results("s")), len(stored_lines("s"))) == (4, 6)
     assert "no difference" in hbfs("verify s")
 
 
@@ -191,9 +194,3 @@ def test_a_read_only_install_works_and_a_read_only_folder_is_refused():
     assert {site, *site.rglob("*")} == set(paths)
     hbfs(f"{command} --out usual")
     assert outcomes("s") == outcomes("usual")
-
-
-def test_a_plugin_that_exits_at_once_cannot_end_a_study_of_one_job():
-    command = f"run --algo {write_plugin('os._exit(0)')},bssa {GRID} --runs 1 --jobs 1 --out s"
-    assert "SystemExit: 0" in finished(command, status=1)
-    assert set(load_results("s").algorithm) == {"bssa"}

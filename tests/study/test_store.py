@@ -89,9 +89,9 @@ def test_a_damaged_manifest_is_refused_and_deleting_it_loses_nothing(journal, da
 def test_a_newer_format_is_refused_by_name(journal):
     for path in (journal, Path("s/study.json")):
         path.write_text(
-            path.read_text().replace('"format":1', '"format":2').replace('t": 1,', 't": 2,')
+            path.read_text().replace('"format":2', '"format":3').replace('t": 2,', 't": 3,')
         )
-        assert f"{path} is in store format 2, from a newer hbfs" in refusal(RUN)
+        assert f"{path} is in store format 3, from a newer hbfs" in refusal(RUN)
 
 
 def test_a_folder_without_a_study_points_to_those_inside(journal):
@@ -136,6 +136,6 @@ def test_a_store_of_format_1_opens():
 def test_a_store_of_format_1_takes_more_runs():
     shutil.copytree(FORMAT_1, "s")
     hbfs(RUN)
-    runs = load_results("s")
+    runs = load_results("s").assign(majority=None)  # which the new runs have told it
     assert outcomes(runs[runs.algorithm != "bssa"]) == outcomes(FORMAT_1)
     assert len(runs) == 5 + 4

@@ -2,12 +2,14 @@ import json
 from contextlib import chdir, nullcontext
 from importlib.metadata import EntryPoint
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from hbfs import HbfsError, Optimizer, run_study
 from hbfs.search.algorithm import Algorithm
 from hbfs.search.plugins import packages
+from hbfs.spec.settings import Settings
 from hbfs.study.execute import Executor
 from hbfs.study.trust import refuse_unknown_code
 from hbfs.study.verify import verify_study
@@ -37,8 +39,10 @@ def test_an_intact_study_verifies_whatever_its_times_and_is_left_as_it_was():
     [
         ("selected", [0]),
         ("fitness", 0.5),
-        ("search_accuracy", 0.123),
-        ("heldout_accuracy", 0.123),
+        ("search", {"score": 0.123}),
+        ("heldout", {"auc": 0.123}),
+        ("split", "0123"),
+        ("front", [[0.5, 0.5, "1"]]),
         ("evaluations", 31),
         ("distinct", 1),
         ("curve", [[1, 1, 0.5]]),
@@ -109,7 +113,9 @@ def test_only_an_installed_entry_point_is_imported(monkeypatch, target, known):
     monkeypatch.setattr(packages, "installed", lambda: {"mine": point})
     stored = Algorithm("mine", "mine", "", source={"kind": "package", "target": target})
     with nullcontext() if known else pytest.raises(HbfsError, match="matches no file or package"):
-        refuse_unknown_code([stored], Path("s"))
+        refuse_unknown_code(
+            [SimpleNamespace(algorithm=stored, settings=Settings(), judges=[])], Path("s")
+        )
 
 
 def test_a_project_verifies_after_it_moves_and_its_manifest_names_no_absolute_path():

@@ -71,7 +71,7 @@ def _gains(entrants: Entrants) -> list[Block]:
 def _gain_cells(
     runs: pd.DataFrame, baseline: pd.DataFrame, gain: Contrast, metric: Metric
 ) -> list[Cell | str]:
-    shared = runs.merge(baseline[["dataset", "run"]])
+    shared = runs.merge(baseline[["dataset", "run", "fold"]])
     score, kept = (by_dataset(shared, each).to_numpy().mean() for each in (metric, _KEPT))
     return [
         count_cell(gain.datasets),

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 import pandas as pd
 
 from hbfs.analysis.contrast import by_algorithm
-from hbfs.analysis.metrics import HELDOUT_ACCURACY, SEARCH_ACCURACY, for_scoring
+from hbfs.analysis.metrics import (
+    HELDOUT_SCORE,
+    SEARCH_SCORE,
+    for_scoring,
+)
 from hbfs.report.document import Block, Cell, Table
 from hbfs.report.sections.tables import RECONSTRUCTION_NOTE, titles
-from hbfs.run.splits import PROTOCOLS
 from hbfs.search.algorithm import BUILT_IN
+from hbfs.spec.protocol import PRESETS, Protocol
 
 BASELINES = ("all", "random", "forward", "filter")
 
@@ -30,15 +34,15 @@ class Entrants:
         self.measured = measured[measured["algorithm"].isin(self.main)]
         self.searches = {
             protocol: by_algorithm(runs[runs["protocol"] == protocol])
-            for protocol in PROTOCOLS
+            for protocol in dict.fromkeys([*PRESETS, *runs["protocol"]])
             if (runs["protocol"] == protocol).any()
         }
         # Searches are judged as searches under the papers' own protocol, where the study has it.
         self.protocol = next(iter(self.searches))
-        self.heldout_protocols = [protocol for protocol in self.searches if protocol != "paper"]
+        self.heldout_protocols = [name for name in self.searches if Protocol.named(name).holds_out]
         scoring = runs["scoring"].iloc[0]
-        self.search_score = for_scoring(SEARCH_ACCURACY, scoring)
-        self.heldout_score = for_scoring(HELDOUT_ACCURACY, scoring)
+        self.search_score = for_scoring(SEARCH_SCORE, scoring)
+        self.heldout_score = for_scoring(HELDOUT_SCORE, scoring)
 
     def under(self, protocol: str, labels: Sequence[str] | None = None) -> dict[str, pd.DataFrame]:
         """The runs of each of `labels` that has any; by default, of the main entrants."""

@@ -23,12 +23,12 @@ def section(entrants: Entrants) -> Section:
     for protocol in entrants.searches:
         rows: dict[str, list[Cell | str]] = {}
         for label, means in _means(entrants, protocol).items():
-            gap = mean_interval(means["search_accuracy"] - means["heldout_accuracy"])
+            gap = mean_interval(means["search_score"] - means["heldout_score"])
             panels.setdefault(protocol, {})[entrants.names[label]] = gap
             rows[label] = [
                 count_cell(len(means)),
-                number_cell(means["search_accuracy"].mean(), search),
-                number_cell(means["heldout_accuracy"].mean(), heldout),
+                number_cell(means["search_score"].mean(), search),
+                number_cell(means["heldout_score"].mean(), heldout),
                 estimate_cell(gap, search, signed=True),
             ]
         notes = [INTERVALS]
@@ -54,8 +54,8 @@ def _means(entrants: Entrants, protocol: str) -> dict[str, pd.DataFrame]:
     hidden = entrants.under("heldout" if protocol == "paper" else protocol)
     means = {}
     for label, runs in entrants.under(protocol, list(hidden)).items():
-        both = runs[["dataset", "run", "search_accuracy"]].merge(
-            hidden[label][["dataset", "run", "heldout_accuracy"]]
+        both = runs[["dataset", "run", "fold", "search_score"]].merge(
+            hidden[label][["dataset", "run", "fold", "heldout_score"]]
         )
         if len(both):
             means[label] = both.groupby("dataset").mean()

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from hbfs.data.wording import one_line
 from hbfs.report.document import Document, Figure, Table, Verbatim
 from hbfs.report.render.drawing import render_figure
-from hbfs.report.render.layout import one_line
 
 
 def render_html(document: Document, images: Mapping[str, bytes] | None = None) -> str:

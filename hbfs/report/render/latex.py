@@ -7,9 +7,10 @@ two-column paper and can shrink to its line.
 import re
 from collections.abc import Iterator, Sequence
 
+from hbfs.data.wording import one_line
 from hbfs.report.document import Block, Cell, Document, Figure, Table, Verbatim
 from hbfs.report.render.latex_text import CHARACTER_MACRO, escape
-from hbfs.report.render.layout import Column, fit, one_line, wrap
+from hbfs.report.render.layout import Column, fit, wrap
 
 # In digits of \footnotesize, each half an em. A line of the document holds 116; a table a little
 # wider reads better shrunk than split.

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from hbfs.data.wording import one_line
 from hbfs.report.document import Cell, Table
 
 Measure = Callable[[str], float]
 
-_HIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIECES = re.compile(r"[^ ]*?[,;:/](?=[^\d ])|[^ ]+ *| +")  # a line may break after each
 _LONGEST_WORD = 22
 _READABLE_PROSE = 18
@@ -20,11 +20,6 @@ class Column:
     index: int
     numeric: bool
     width: float
-
-
-def one_line(text: str) -> str:
-    """Line breaks and tabs become spaces, and other control characters are spelt out."""
-    return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], re.sub(r"[\t\r\n]+", " ", text))
 
 
 def wrap(text: str, width: float, measure: Measure) -> list[str]:

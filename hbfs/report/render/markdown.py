@@ -4,8 +4,8 @@ import re
 
 from tabulate import tabulate
 
+from hbfs.data.wording import one_line
 from hbfs.report.document import Block, Cell, Document, Figure, Table, Verbatim
-from hbfs.report.render.layout import one_line
 
 
 def render_markdown(document: Document) -> str:

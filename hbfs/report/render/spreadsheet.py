@@ -5,8 +5,8 @@ import io
 import math
 import re
 
+from hbfs.data.wording import one_line
 from hbfs.report.document import Cell, Table
-from hbfs.report.render.layout import one_line
 
 _NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?%?")
 _FORMULA_OR_DATE = re.compile(r"\s*[-+=@]|\d+/\d+(/\d+)?$")

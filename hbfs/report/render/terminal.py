@@ -8,8 +8,9 @@ from itertools import zip_longest
 import click
 from rich.cells import cell_len
 
+from hbfs.data.wording import one_line
 from hbfs.report.document import Block, Cell, Document, Table, Verbatim
-from hbfs.report.render.layout import Column, fit, one_line, wrap
+from hbfs.report.render.layout import Column, fit, wrap
 
 _GAP = 2
 _PROSE_WIDTH = 100

@@ -4,8 +4,19 @@ from dataclasses import replace
 
 import pandas as pd
 
-from hbfs.analysis.marks import BETTER, SAME, WORSE, dataset_marks, fewest_runs
-from hbfs.analysis.metrics import EVALUATIONS, FITNESS, SECONDS, SIZE, Metric
+from hbfs.analysis.marks import BETTER, SAME, WORSE, dataset_marks, fewest_runs, is_resampled
+from hbfs.analysis.metrics import (
+    EVALUATIONS,
+    FITNESS,
+    HELDOUT_SCORE,
+    METRICS,
+    SECONDS,
+    SIZE,
+    Metric,
+    by_judge,
+    for_scoring,
+    judges_of,
+)
 from hbfs.analysis.statistics import LEVEL
 from hbfs.analysis.summary import by_dataset
 from hbfs.report.document import Block, Cell, Section, Table
@@ -19,22 +30,17 @@ from hbfs.report.sections.tables import (
     reconstruction_notes,
 )
 from hbfs.report.wording import counted, listed, span
-
-PROTOCOL_MEANINGS = {
-    "paper": "the search scores subsets on a fifth of the rows and no rows are held out, so its "
-    "scores are higher than new rows would give",
-    "heldout": "a fifth of the rows is held out from the search, which scores subsets on a fifth "
-    "of the rest",
-    "nested": "a fifth of the rows is held out from the search, which scores subsets by five-fold "
-    "cross-validation on the rest",
-}
+from hbfs.study.scores import CLASS_MEASURES, NUMBER_MEASURES
 
 
 def group_sections(group: Group, brief: bool = False) -> list[Section]:
     """`brief` keeps the per-dataset tables out of the terminal."""
     lone = len(group.names) == 1 and group.runs["dataset"].nunique() == 1
     return [
-        Section(f"Summary: {group.label}", [_description(group), *group.remarks, _summary(group)]),
+        Section(
+            f"Summary: {group.label}",
+            [_description(group), *group.remarks, _summary(group), *_measures(group)],
+        ),
         Section(f"By dataset: {group.label}", _dataset_tables(group), appendix=brief or lone),
         *significance_sections(group),
         Section(f"Figures: {group.label}", _figures(group)),
@@ -42,8 +48,9 @@ def group_sections(group: Group, brief: bool = False) -> list[Section]:
 
 
 def run_counts(runs: pd.DataFrame) -> str:
-    counts = runs.groupby(["dataset", "algorithm"]).size()
-    return span(int(counts.min()), int(counts.max()), "run")
+    counts = runs.groupby(["dataset", "algorithm"])["run"].nunique()
+    folds = " over all outer folds" * bool(runs["fold"].any())
+    return span(int(counts.min()), int(counts.max()), "run") + folds
 
 
 def _description(group: Group) -> str:
@@ -51,17 +58,42 @@ def _description(group: Group) -> str:
     return (
         f"{counted(len(group.names), 'algorithm')} on "
         f"{counted(runs['dataset'].nunique(), 'dataset')}, {run_counts(runs)} each; "
-        f"{group.setting}. In this protocol {PROTOCOL_MEANINGS[group.protocol]}."
+        f"{group.setting}. In this protocol {group.protocol.meaning}."
     )
 
 
 def _summary(group: Group) -> Table:
-    block = group.block
     metrics = [*group.accuracies, SIZE, FITNESS, EVALUATIONS, SECONDS]
-    columns = [best_cells(by_dataset(block, metric).mean(), metric) for metric in metrics]
-    # Spending the fewest evaluations is a matter of the budget, not a merit.
-    at = metrics.index(EVALUATIONS)
-    columns[at] = [replace(cell, best=False) for cell in columns[at]]
+    table = _means(group, metrics, "summary", "Means")
+    majority = group.block.groupby("dataset")["majority"].first().mean(skipna=False)
+    if pd.isna(majority):
+        return table
+    note = f"Always guessing the majority class has an accuracy of {majority:.2%}."
+    return replace(table, notes=[note, *table.notes])
+
+
+def _measures(group: Group) -> list[Block]:
+    """Every held-out measure of the task, and the score under each judge."""
+    if not group.protocol.holds_out:
+        return []
+    block, scoring = group.block, group.block["scoring"].iloc[0]
+    names = CLASS_MEASURES if block["n_classes"].any() else NUMBER_MEASURES
+    metrics = [METRICS[f"heldout_{name}"] for name in names]
+    short = [replace(each, title=each.title.removeprefix("held-out ")) for each in metrics]
+    tables: list[Block] = [_means(group, short, "measures", "Held-out measures")]
+    judged = [for_scoring(by_judge(HELDOUT_SCORE, judge), scoring) for judge in judges_of(block)]
+    if judged := [metric for metric in judged if metric.of(block).notna().any()]:
+        tables.append(_means(group, judged, "judges", "The same subsets under other models"))
+    return tables
+
+
+def _means(group: Group, metrics: list[Metric], stem: str, subject: str) -> Table:
+    block = group.block
+    # A mean over fewer datasets, where some did not store a measure, would not be comparable.
+    columns = [best_cells(by_dataset(block, each).mean(skipna=False), each) for each in metrics]
+    if EVALUATIONS in metrics:  # spending the fewest is a matter of the budget, not a merit
+        at = metrics.index(EVALUATIONS)
+        columns[at] = [replace(cell, best=False) for cell in columns[at]]
     rows: list[list[Cell | str]] = [
         [group.names[label], *cells]
         for label, *cells in zip(block["algorithm"].unique(), *columns, strict=True)
@@ -69,8 +101,8 @@ def _summary(group: Group) -> Table:
     datasets = block["dataset"].unique()
     scope = f"on {datasets[0]}" if len(datasets) == 1 else f"over {len(datasets)} datasets"
     header = ["Algorithm", *(metric.label for metric in metrics)]
-    title = f"Means {scope}, {group.label}"
-    return Table(group.stem("summary"), title, header, rows, notes=reconstruction_notes(block))
+    title = f"{subject} {scope}, {group.label}"
+    return Table(group.stem(stem), title, header, rows, notes=reconstruction_notes(block))
 
 
 def _dataset_tables(group: Group) -> list[Block]:
@@ -94,12 +126,13 @@ def _marked_table(group: Group) -> Table:
     runs, metric = group.runs, group.metric
     marks = dataset_marks(runs, metric, group.control)
     tested = marks.ne("")
-    notes = []
+    notes, resampled = [], is_resampled(runs, metric)
     if tested.any(axis=None):
         test = (
             "Nadeau and Bengio's corrected t-test, as runs resplit the same rows"
-            if metric.heldout
+            if resampled
             else "Wilcoxon's signed-rank test on the paired runs"
+            + ", which speaks of these test rows alone" * metric.heldout
         )
         notes.append(
             f"{BETTER} is better than {group.names[group.control]}, {WORSE} is worse and {SAME} is "
@@ -109,7 +142,7 @@ def _marked_table(group: Group) -> Table:
         where = f" on {listed(untested)}" if len(untested) < len(marks) else ""
         notes.append(
             f"No marks against {group.names[group.control]}{where}: with fewer than "
-            f"{fewest_runs(metric)} paired runs no difference can be significant."
+            f"{fewest_runs(resampled)} paired runs no difference can be significant."
         )
     table = matrix_table(
         by_dataset(runs, metric),

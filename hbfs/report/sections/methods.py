@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from hbfs import __version__
-from hbfs.analysis.marks import fewest_runs
+from hbfs.analysis.marks import fewest_runs, is_resampled
 from hbfs.analysis.statistics import LEVEL
 from hbfs.report.document import Block, Cell, Section, Table, Verbatim
-from hbfs.report.sections.general import PROTOCOL_MEANINGS, run_counts
+from hbfs.report.sections.general import run_counts
 from hbfs.report.sections.group import Group
 from hbfs.report.sections.tables import reconstruction_notes, titles
 from hbfs.report.wording import counted, listed
@@ -101,16 +101,21 @@ def _sentences(group: Group, versions: dict[str, str]) -> Iterator[str]:
     if first["estimator"] != "knn":
         learner = f"the estimator {first['estimator']}"
     scaling = _SCALINGS[first["scaling"]]
-    if group.protocol == "paper":
+    if not group.protocol.holds_out:
         scaling = scaling.removesuffix(" without the held-out rows")
     yield (
         f"Fitness was α × error + (1 − α) × the share of features selected, with α = "
         f"{_values(runs['alpha'])} and the error that of {learner}, scored by "
         f"{group.accuracies[-1].title.removeprefix('search ')}. Features were {scaling}."
     )
+    if pd.notna(first["prefilter"]):
+        name, _, count = first["prefilter"].partition(":")
+        yield f"Each search saw only the {count} best features by {name} on its training rows."
+    if pd.notna(first["min_features"]):
+        yield f"A subset held at least {counted(int(first['min_features']), 'feature')}."
     if pd.notna(first["max_features"]):
         yield f"A subset held at most {counted(int(first['max_features']), 'feature')}."
-    yield f"In the {group.protocol} protocol {PROTOCOL_MEANINGS[group.protocol]}."
+    yield f"In the {group.protocol.name} protocol {group.protocol.meaning}."
     yield from _test_sentences(group)
 
 
@@ -125,10 +130,14 @@ def _test_sentences(group: Group) -> Iterator[str]:
             "[wilcoxon1945], adjusted by Holm's [holm1979] and Benjamini and Hochberg's "
             f"[benjamini1995] procedures, at the {LEVEL} level."
         )
-    if block.groupby("dataset")["run"].nunique().max() >= fewest_runs(metric):
+    resampled = is_resampled(block, metric)
+    if block.groupby("dataset")["split" if resampled else "run"].nunique().max() >= fewest_runs(
+        resampled
+    ):
+        share = block["test_fraction"].mean()
         test = (
-            "the corrected resampled t-test [nadeau2003]"
-            if metric.heldout
+            f"the corrected resampled t-test [nadeau2003] for a test share of {share:.2g}"
+            if resampled
             else "Wilcoxon's signed-rank test [wilcoxon1945]"
         )
         yield (

@@ -98,7 +98,7 @@ def _summary_table(
     """A row per algorithm, over all its runs; `relative_to` adds mean regret as a ratio."""
     names = titles(runs)
     searches = by_algorithm(runs)
-    alike = len(runs) == len(searches) * len(runs.drop_duplicates(["dataset", "run"]))
+    alike = len(runs) == len(searches) * len(runs.drop_duplicates(["dataset", "run", "fold"]))
     floor = min(0.0, runs["regret"].min())
     rates = [share_interval(own["hit"]) for own in searches.values()]
     gaps = {label: bounded_mean(own["regret"], floor) for label, own in searches.items()}

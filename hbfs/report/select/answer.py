@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hbfs.data.wording import counted, quoted
-from hbfs.report.document import Cell, Document, Section, Table
+from hbfs.data.wording import counted, listed, quoted
+from hbfs.report.document import Block, Cell, Document, Section, Table
 from hbfs.report.select.plots import front_figure, picks_figure, scores_figure
-from hbfs.run.splits import FOLDS
-from hbfs.select.interval import LEVEL, Estimate
-from hbfs.select.result import Selection
+from hbfs.run.candidates import kept_features
+from hbfs.select.interval import CONFIDENCE, Estimate
+from hbfs.select.result import Assessment, Selection
+from hbfs.spec.protocol import FILE
 
 _PERCENTAGES = {
     "accuracy": "accuracy",
@@ -29,7 +30,13 @@ class _Measure:
 
     @classmethod
     def of(cls, selection: Selection) -> "_Measure":
-        size = max(abs(selection.heldout.score), abs(selection.chance)) or 1
+        assessed = selection.assessment
+        scores = (
+            (assessed.heldout.score, assessed.chance)
+            if assessed
+            else (selection.result.search_score,)
+        )
+        size = max(map(abs, scores)) or 1
         unitless = selection.scoring == "r2" or 0.1 <= size < 10
         return cls(selection.scoring, 3 if unitless else max(0, 3 - math.floor(math.log10(size))))
 
@@ -65,44 +72,48 @@ def selection_document(
 ) -> Document:
     """`reading` says how the file was read. Warnings, such as of a leak, qualify the answer."""
     measure = _Measure.of(selection)
-    baselines = _baselines(selection)
-    chosen = (
-        f"Selected {len(selection.features)} of {counted(len(selection.feature_names), 'column')}"
-    )
+    chosen = f"Selected {len(selection.features)} of {counted(len(selection.mask), 'column')}"
     answer = [f"{chosen}: {', '.join(selection.features)}", *verdict(selection), *warnings]
     percent = selection.scoring in _PERCENTAGES
-    sections = [
-        Section("", answer),
-        Section(
-            "Score on new rows",
-            [
-                _scores_table(selection, measure, baselines),
-                scores_figure(selection, measure.heading, percent),
-            ],
-        ),
-        Section("Columns", [_picks_table(selection), picks_figure(selection)]),
+    sections = [Section("", answer)]
+    if assessed := selection.assessment:
+        scores: list[Block] = [
+            _scores_table(selection, assessed, measure),
+            scores_figure(assessed, measure.heading, percent),
+            *([_judges_table(assessed, measure)] if assessed.judged else []),
+        ]
+        sections.append(Section("Score on new rows", scores))
+    if len(selection.fold_masks) > 1:
+        sections.append(Section("Columns", [_picks_table(selection), picks_figure(selection)]))
+    sections += [
         Section(
             "Score against size",
             [_front_table(selection, measure), front_figure(selection, measure.heading, percent)],
         ),
         Section("Method", [*reading, " ".join(_method(selection))]),
     ]
-    return Document(f"Feature selection for {selection.name}", sections)
+    return Document(f"Feature selection for {selection.dataset.name}", sections)
 
 
 def verdict(selection: Selection) -> list[str]:
     """Whether the columns predict anything, and whether selecting among them helps."""
     measure = _Measure.of(selection)
-    heldout, chance = selection.heldout, measure.text(selection.chance)
+    if not (assessed := selection.assessment):
+        return [
+            f"No rows were held out, so nothing shows how these columns do on new ones. Their "
+            f"{measure.name} in the search, {measure.text(selection.result.search_score)}, is "
+            "optimistic."
+        ]
+    heldout, chance = assessed.heldout, measure.text(assessed.chance)
     score = (
         f"held-out {measure.name} is {measure.text(heldout.score)} "
-        f"({LEVEL:.0%} interval {measure.interval(heldout)})"
+        f"({CONFIDENCE:.0%} interval {measure.interval(heldout)})"
     )
     against = (
-        f"{measure.text(selection.all_features.score)} with all {len(selection.feature_names):,} "
-        f"columns ({measure.gain(selection.gain)})"
+        f"{measure.text(assessed.all_features.score)} with all {len(selection.mask):,} "
+        f"columns ({measure.gain(assessed.gain)})"
     )
-    if selection.signal:
+    if assessed.signal:
         found = f"Signal found: {score}, above the {chance} of chance."
     else:
         found = (
@@ -112,11 +123,11 @@ def verdict(selection: Selection) -> list[str]:
     against = f"{measure.text(heldout.score)} against {against}"
     if selection.mask.all():
         helps = "Selection does not help: the search kept every column."
-    elif selection.effect == "worse":
+    elif assessed.effect == "worse":
         helps = f"Selection does not help: it scores {against}. Keep all columns if you can."
-    elif not selection.signal:
+    elif not assessed.signal:
         helps = f"Selection does not help: it scores {against}."
-    elif selection.effect == "better":
+    elif assessed.effect == "better":
         helps = f"Selection helps: it scores {against}."
     else:
         helps = (
@@ -126,54 +137,57 @@ def verdict(selection: Selection) -> list[str]:
     return [found, helps]
 
 
-def _baselines(selection: Selection) -> dict[str, float]:
-    constant = "Always the mean" if selection.regression else "Always the majority class"
-    baselines = {constant: selection.featureless}
-    if selection.chance != selection.featureless:
-        baselines["Predictions shuffled"] = selection.chance
-    return baselines
-
-
-def _scores_table(selection: Selection, measure: _Measure, baselines: dict[str, float]) -> Table:
+def _scores_table(selection: Selection, assessed: Assessment, measure: _Measure) -> Table:
+    constant = "Always the mean" if selection.dataset.regression else "Always the majority class"
+    baselines = {constant: assessed.featureless}
+    if assessed.chance != assessed.featureless:
+        baselines["Predictions shuffled"] = assessed.chance
     sizes = selection.fold_masks.sum(axis=1)
     span = str(sizes.min()) if sizes.min() == sizes.max() else f"{sizes.min()} to {sizes.max()}"
     estimates = [
-        ("Selection", Cell(span, sizes.mean()), selection.heldout),
-        ("All columns", _count(len(selection.feature_names)), selection.all_features),
+        ("Selection", Cell(span, sizes.mean()), assessed.heldout),
+        ("All columns", _count(len(selection.mask)), assessed.all_features),
     ]
     rows: list[list[Cell | str]] = [
         [name, size, measure.cell(estimate.score), Cell(measure.interval(estimate), estimate.low)]
         for name, size, estimate in estimates
     ]
     rows += [[name, _count(0), measure.cell(score), ""] for name, score in baselines.items()]
-    note = (
-        f"Each of {FOLDS} folds ran its own search and was scored on rows that the search never "
-        "saw. The selected columns come from one more search, on all rows."
-    )
+    note = f"Here {selection.protocol.meaning}."
+    if selection.protocol.outer != FILE:
+        note += " The selected columns come from one more search, on all rows."
     if selection.scoring.startswith("neg_"):
         note += " The loss is negated, so that higher is better."
     if selection.positive_class is not None:
         note += f" The positive class is {quoted(selection.positive_class)}."
-    header = ["", "Columns", measure.heading, f"{LEVEL:.0%} interval"]
+    header = ["", "Columns", measure.heading, f"{CONFIDENCE:.0%} interval"]
     return Table("scores", f"Held-out {measure.name}", header, rows, notes=[note])
+
+
+def _judges_table(assessed: Assessment, measure: _Measure) -> Table:
+    rows: list[list[Cell | str]] = [
+        [name, *map(measure.cell, scores)] for name, scores in assessed.judged.items()
+    ]
+    header = ["Model", "Selection", "All columns"]
+    return Table("judges", f"Held-out {measure.name} under other models", header, rows)
 
 
 def _picks_table(selection: Selection) -> Table:
     picks, chosen = selection.picks, set(selection.features)
-    kept = {selection.feature_names[feature] for feature in selection.method.keep.nonzero()[0]}
+    kept = selection.dataset.names_of(kept_features(selection.dataset, selection.result.settings))
     others = [name for name in picks if name not in chosen]
-    listed = {*[name for name in picks if name in chosen][:_MOST_CHOSEN], *others[:_MOST_OTHERS]}
+    shown = {*[name for name in picks if name in chosen][:_MOST_CHOSEN], *others[:_MOST_OTHERS]}
     rows: list[list[Cell | str]] = [
         [
             name,
             "kept" if name in kept else "yes" if name in chosen else "no",
-            Cell(f"{count} of {FOLDS}", count),
+            Cell(f"{count} of {len(selection.fold_masks)}", count),
         ]
         for name, count in picks.items()
-        if name in listed
+        if name in shown
     ]
     notes = ["A column that few folds pick is replaceable, or was picked by luck."]
-    if unlisted := [name for name in picks if name not in listed]:
+    if unlisted := [name for name in picks if name not in shown]:
         notes.append(f"The JSON output lists {len(unlisted):,} more.")
     header = ["Column", "Selected", "Folds"]
     return Table("picks", "How often the folds picked each column", header, rows, notes=notes)
@@ -191,7 +205,7 @@ def _front_table(selection: Selection, measure: _Measure) -> Table:
             _count(point.size),
             measure.cell(point.search_score),
             measure.cell(point.heldout_score),
-            "the selection" if point.size == size else _some(point.features),
+            "the selection" if point.size == size else listed(point.features, _MOST_NAMED),
         ]
         for point in points
     ]
@@ -207,24 +221,33 @@ def _front_table(selection: Selection, measure: _Measure) -> Table:
 
 
 def _method(selection: Selection) -> Iterator[str]:
-    method = selection.method
+    settings, rows = selection.result.settings, len(selection.dataset.y)
     yield (
-        f"Search: {method.algorithm.label}, seed {method.seed}; on all rows it scored "
-        f"{counted(selection.subsets, 'subset')}. "
-        f"Model: {method.learner}, scaling {method.model.scaling}."
+        f"Search: {selection.procedure.algorithm.label}, seed {settings.seed}; for the answer it "
+        f"scored {counted(selection.result.distinct, 'subset')}. "
+        f"Model: {selection.model}, scaling {settings.scaling}."
     )
-    if method.max_features < len(selection.feature_names):
-        yield f"Subsets had at most {counted(method.max_features, 'column')}."
-    if selection.searched_rows < selection.rows:
+    if settings.prefilter:
+        name, _, count = settings.prefilter.partition(":")
+        yield f"Each search saw the {count} best columns by {name} on its own rows."
+    if settings.max_features and settings.max_features < len(selection.mask):
+        yield f"Subsets had at most {counted(settings.max_features, 'column')}."
+    if selection.procedure.budget.rows < rows:
         sample = (
-            "a sample" if selection.regression else "a stratified sample, keeping rare classes,"
+            "a sample"
+            if selection.dataset.regression
+            else "a stratified sample, keeping rare classes,"
         )
         yield (
             f"Each search worked on {sample} of up to about {selection.searched_rows:,} of the "
-            f"{selection.rows:,} rows."
+            f"{rows:,} rows."
         )
-    if selection.assessed_rows < selection.rows:
-        yield f"The held-out scores come from a sample of {selection.assessed_rows:,} rows."
+    if (
+        (assessed := selection.assessment)
+        and not selection.protocol.outer.forward
+        and assessed.rows < rows
+    ):
+        yield f"The held-out scores come from a sample of {assessed.rows:,} rows."
     if selection.groups:
         yield f"None of the {selection.groups:,} groups is on both sides of any split."
     if selection.copies:
@@ -232,14 +255,9 @@ def _method(selection: Selection) -> Iterator[str]:
         yield f"{selection.copies:,} {repeat} another; no split separates such copies."
     if selection.timed_out:
         yield "The time limit cut the searches short, so another run may differ."
-    elif selection.rationed:
+    elif selection.procedure.budget.rationed:
         yield "A slower model gets fewer subsets; --max-evaluations allows more."
 
 
 def _count(number: int) -> Cell:
     return Cell(f"{number:,}", number)
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more

@@ -2,12 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
+from hbfs.data.wording import one_line
 from hbfs.report.document import Figure
-from hbfs.report.render.layout import one_line
 from hbfs.report.sections.panels import add_legend, styles
-from hbfs.run.splits import FOLDS
-from hbfs.select.interval import LEVEL
-from hbfs.select.result import Selection
+from hbfs.select.interval import CONFIDENCE
+from hbfs.select.result import Assessment, Selection
 
 if TYPE_CHECKING:
     from matplotlib.axis import Axis
@@ -20,20 +19,20 @@ _MOST_BARS = 30
 _LONGEST_LABEL = 40
 
 
-def scores_figure(selection: Selection, measure: str, percent: bool) -> Figure:
+def scores_figure(assessed: Assessment, measure: str, percent: bool) -> Figure:
     def draw(canvas: "Canvas") -> None:
         axes = canvas.subplots()
-        for place, (score, low, high) in enumerate([selection.all_features, selection.heldout]):
+        for place, (score, low, high) in enumerate([assessed.all_features, assessed.heldout]):
             whiskers = [[score - low], [high - score]]
             axes.errorbar(score, place, xerr=whiskers, fmt="o", color=_HELDOUT.colour, capsize=4)
-        axes.axvline(selection.chance, **_CHANCE)
+        axes.axvline(assessed.chance, **_CHANCE)
         axes.set_yticks([0, 1], ["All columns", "Selection"])
         axes.set_ylim(-0.6, 1.6)
         _label_scores(axes.xaxis, measure, percent)
         axes.grid(axis="x")
         add_legend(canvas, {"Chance": _CHANCE})
 
-    return Figure("scores", f"Held-out scores and their {LEVEL:.0%} intervals", draw, (7, 2))
+    return Figure("scores", f"Held-out scores and their {CONFIDENCE:.0%} intervals", draw, (7, 2))
 
 
 def picks_figure(selection: Selection) -> Figure:
@@ -46,7 +45,8 @@ def picks_figure(selection: Selection) -> Figure:
         fills = [colours["Selected" if name in chosen else "Not selected"] for name in picks]
         axes.barh(places, list(picks.values()), color=fills)
         axes.set_yticks(places, [_label(name) for name in picks])
-        axes.set(xticks=range(FOLDS + 1), xlabel="Folds", ylim=(len(picks) - 0.4, -0.6))
+        axes.locator_params(axis="x", integer=True)
+        axes.set(xlim=(0, len(selection.fold_masks)), xlabel="Folds", ylim=(len(picks) - 0.4, -0.6))
         axes.grid(axis="x")
         add_legend(canvas, {name: _HELDOUT.patch | {"color": c} for name, c in colours.items()})
 
@@ -75,8 +75,9 @@ def front_figure(selection: Selection, measure: str, percent: bool) -> Figure:
         ]
         for scores, look in zip(series, looks.values(), strict=False):
             axes.plot(list(scores), list(scores.values()), **look)
-        axes.axhline(selection.all_features.score, **_ALL_COLUMNS)
-        axes.axhline(selection.chance, **_CHANCE)
+        if assessed := selection.assessment:
+            axes.axhline(assessed.all_features.score, **_ALL_COLUMNS)
+            axes.axhline(assessed.chance, **_CHANCE)
         if front[-1].size > 30 * front[0].size:
             axes.set_xscale("log")
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
@@ -87,7 +88,7 @@ def front_figure(selection: Selection, measure: str, percent: bool) -> Figure:
         axes.set_xlabel("Columns")
         _label_scores(axes.yaxis, measure, percent)
         axes.grid()
-        add_legend(canvas, looks)
+        add_legend(canvas, looks if assessed else dict([*looks.items()][:3:2]))
 
     return Figure("front", "The best score at each size", draw, (7, 4))
 

@@ -30,7 +30,7 @@ def best_first(scores: Floats) -> Indices:
 
 def mutual_information(dataset: Dataset, rows: Indices) -> Floats:
     """In nats, less what chance alone gives. Numbers are binned, and a gap is a value."""
-    bins = min(MOST_BINS, max(2, math.isqrt(len(rows) // 4)))
+    bins = bin_count(len(rows))
     targets = dataset.targets[rows]
     if dataset.regression:
         targets = equal_bins(targets[None], bins)[0]
@@ -41,8 +41,12 @@ def mutual_information(dataset: Dataset, rows: Indices) -> Floats:
         [_shared(equal_bins(dataset.X[rows, at : at + width].T, bins), labels) for at in blocks]
     )
     for feature in dataset.categorical:
-        scores[feature] = _shared(_levels(dataset.X[rows, feature])[None], labels)[0]
+        scores[feature] = _shared(level_codes(dataset.X[rows, feature])[None], labels)[0]
     return scores
+
+
+def bin_count(rows: int) -> int:
+    return min(MOST_BINS, max(2, math.isqrt(rows // 4)))
 
 
 def equal_bins(columns: Floats, bins: int) -> Indices:
@@ -62,7 +66,7 @@ def equal_bins(columns: Floats, bins: int) -> Indices:
     return binned
 
 
-def _levels(codes: Floats) -> Indices:
+def level_codes(codes: Floats) -> Indices:
     _, levels, counts = np.unique(codes, return_inverse=True, return_counts=True)
     return np.unique(np.where(counts[levels] < RARE_LEVEL, -1, levels), return_inverse=True)[1]
 

@@ -1,32 +1,17 @@
 """Optimizers that users write: in a file, in an installed package, or in a running program."""
 
-import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
 from hbfs.errors import HbfsError
-from hbfs.resources import PACKAGE
 from hbfs.search.optimizer import Optimizer
-
-
-def digest_of(content: Any) -> str:
-    return sha256(repr(content).encode()).hexdigest()[:16]
+from hbfs.spec.objects import is_users_file
 
 
 def is_optimizer(candidate: Any) -> bool:
     return isinstance(candidate, type) and issubclass(candidate, Optimizer)
-
-
-def is_users_file(file: str) -> bool:
-    """Not Python's, hbfs's or an installed package's."""
-    path = Path(file)
-    if file.startswith("<") or {"site-packages", "dist-packages"} & set(path.parts):
-        return False
-    return not (path.is_relative_to(PACKAGE) or path.is_relative_to(sysconfig.get_path("stdlib")))
 
 
 @contextmanager

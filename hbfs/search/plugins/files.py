@@ -18,7 +18,8 @@ from hbfs.errors import HbfsError
 from hbfs.names import match_name
 from hbfs.search.algorithm import Algorithm
 from hbfs.search.optimizer import Optimizer
-from hbfs.search.plugins import digest_of, is_optimizer, plugin_errors
+from hbfs.search.plugins import is_optimizer, plugin_errors
+from hbfs.spec.objects import digest_of
 
 _SPEC = re.compile(r"(.+\.py)(?::+(\w*))?", re.IGNORECASE)
 _NUMBA_DECORATOR = re.compile(r"\b(n?jit|(gu)?vectorize)$")

@@ -8,7 +8,8 @@ from pathlib import Path
 from hbfs.errors import HbfsError
 from hbfs.search.algorithm import BUILT_IN, Algorithm
 from hbfs.search.optimizer import Optimizer
-from hbfs.search.plugins import digest_of, is_optimizer, plugin_errors
+from hbfs.search.plugins import is_optimizer, plugin_errors
+from hbfs.spec.objects import digest_of
 
 GROUP = "hbfs.optimizers"
 

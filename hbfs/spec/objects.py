@@ -1,4 +1,4 @@
-"""Classes handed over from Python: a script's, a notebook's or a module's own."""
+"""Classes and objects handed over from Python: their fingerprint, and a form to store."""
 
 import base64
 import copyreg
@@ -6,25 +6,51 @@ import dis
 import io
 import pickle
 import sys
+import sysconfig
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache
+from hashlib import sha256
+from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
-import numpy as np
-
 from hbfs.errors import HbfsError
-from hbfs.search.algorithm import BUILT_IN, Algorithm
-from hbfs.search.optimizer import Optimizer
-from hbfs.search.plugins import digest_of, is_users_file, plugin_errors
+from hbfs.resources import PACKAGE
 
 _PYTHON = "{}.{}".format(*sys.version_info)
-# SciPy's distributions hold it.
-_GLOBAL_GENERATOR = np.random.random.__self__  # type: ignore[attr-defined]
 
 
-def capture(cls: type[Optimizer]) -> Algorithm:
-    """The class as it is in memory now, with all that it uses of the user's own modules."""
+@dataclass(frozen=True)
+class Packed:
+    """An object that no name can rebuild. Only `unpack` runs its code."""
+
+    name: str
+    python: str = field(compare=False)
+    pickle: str = field(compare=False, repr=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def unpack(self) -> Any:
+        if self.python != _PYTHON:
+            raise HbfsError(
+                f"{self.name} was made in Python {self.python}, and needs that version."
+            )
+        return _unpickled(self.pickle)
+
+
+def digest_of(content: Any) -> str:
+    return sha256(repr(content).encode()).hexdigest()[:16]
+
+
+def fingerprint(thing: Any) -> str:
+    """Changes with the user's own code that `thing` uses."""
+    return digest_of(_Fingerprint().of(thing))
+
+
+def pack(name: str, thing: Any) -> Packed:
+    """It as it is in memory now, with all that it uses of the user's own modules."""
     import cloudpickle
 
     class Pickler(cloudpickle.Pickler):
@@ -36,32 +62,21 @@ def capture(cls: type[Optimizer]) -> Algorithm:
                 return make, (*arguments, None, extra), *state
             return reduced
 
-    with plugin_errors(f"{cls.__name__} cannot be sent to workers"):
-        fingerprint = _Fingerprint()
-        digest = digest_of(fingerprint.of(cls))
-        modules = fingerprint.modules - cloudpickle.list_registry_pickle_by_value()
+    visitor = _Fingerprint()
+    visitor.of(thing)
+    modules = visitor.modules - cloudpickle.list_registry_pickle_by_value()
+    for module in modules:
+        cloudpickle.register_pickle_by_value(sys.modules[module])
+    try:
+        Pickler(pickled := io.BytesIO()).dump(thing)
+    finally:
         for module in modules:
-            cloudpickle.register_pickle_by_value(sys.modules[module])
-        try:
-            Pickler(pickled := io.BytesIO()).dump(cls)
-        finally:
-            for module in modules:
-                cloudpickle.unregister_pickle_by_value(sys.modules[module])
-    name = f"python:{cls.__name__}" if cls.__name__.casefold() in BUILT_IN else cls.__name__
-    text = base64.b64encode(pickled.getvalue()).decode()
-    source = {"kind": "object", "python": _PYTHON, "pickle": text}
-    return Algorithm(name, name, "", digest=digest, source=source, live=cls)
-
-
-def load(algorithm: Algorithm) -> type[Optimizer]:
-    if (python := algorithm.source["python"]) != _PYTHON:
-        raise HbfsError(f"{algorithm.name} was defined in Python {python}, and needs that version.")
-    with plugin_errors(f"Cannot load {algorithm.name}"):
-        return _unpickled(algorithm.source["pickle"])
+            cloudpickle.unregister_pickle_by_value(sys.modules[module])
+    return Packed(name, _PYTHON, base64.b64encode(pickled.getvalue()).decode())
 
 
 @cache
-def _unpickled(text: str) -> type[Optimizer]:
+def _unpickled(text: str) -> Any:
     return pickle.loads(base64.b64decode(text))
 
 
@@ -69,6 +84,10 @@ class _Fingerprint:
     """What code does, not where it stands: a pickle's bytes differ from session to session."""
 
     def __init__(self) -> None:
+        from numpy import random
+
+        # SciPy's distributions hold it.
+        self.global_generator = random.random.__self__  # type: ignore[attr-defined]
         self.modules: set[str] = set()  # the user's own, which a worker may lack
         self.seen: dict[int, Any] = {}
 
@@ -90,7 +109,7 @@ class _Fingerprint:
             if hasattr(thing, wrapped):
                 return self.of(getattr(thing, wrapped))
         # Objects may refer to each other; and the global generator differs in each session.
-        if id(thing) in self.seen or thing is _GLOBAL_GENERATOR:
+        if id(thing) in self.seen or thing is self.global_generator:
             return type(thing).__name__
         self.seen[id(thing)] = thing
         reducer = copyreg.dispatch_table.get(type(thing))  # ufuncs and patterns register theirs
@@ -101,7 +120,7 @@ class _Fingerprint:
 
     def _of_definition(self, thing: Any) -> Any:
         home = thing if isinstance(thing, ModuleType) else sys.modules.get(thing.__module__)
-        if id(thing) in self.seen or not _is_users(home):
+        if id(thing) in self.seen or not is_users_module(home):
             return thing.__name__
         self.seen[id(thing)] = thing
         if home is not None:
@@ -119,11 +138,19 @@ class _Fingerprint:
         return self.of([getattr(thing, "__bases__", ()), members])
 
 
-def _is_users(module: ModuleType | None) -> bool:
+def is_users_module(module: ModuleType | None) -> bool:
     if module is None or module.__name__ == "__main__":
         return True
     file = getattr(module, "__file__", None)
     return file is not None and is_users_file(file)
+
+
+def is_users_file(file: str) -> bool:
+    """Not Python's, hbfs's or an installed package's."""
+    path = Path(file)
+    if file.startswith("<") or {"site-packages", "dist-packages"} & set(path.parts):
+        return False
+    return not (path.is_relative_to(PACKAGE) or path.is_relative_to(sysconfig.get_path("stdlib")))
 
 
 def _global_names(code: CodeType) -> Iterator[str]:

@@ -1,0 +1,42 @@
+"""Tibshirani 1996, doi:10.1111/j.2517-6161.1996.tb02080.x, through scikit-learn's LassoCV."""
+
+import warnings
+
+import numpy as np
+
+from hbfs.search.filters.information import best_first
+from hbfs.search.selector import Choice, Selector, Task
+
+
+class Lasso(Selector):
+    """Baseline: the features that a cross-validated lasso gives a coefficient.
+
+    Columns are standardised. Each class is regressed against the rest, and any may select.
+    """
+
+    title = "LASSO"
+    library = "scikit-learn"
+
+    def select(self, task: Task, rng: np.random.Generator) -> Choice:
+        from sklearn.linear_model import LassoCV
+
+        dataset, rows = task.dataset, task.rows
+        table, feature = task.columns("standard")
+        targets = dataset.targets[rows][None]
+        if not dataset.regression:
+            classes = np.unique(targets)
+            targets = (targets == classes[len(classes) == 2 :, None]).astype(np.float64)
+        place = np.empty(len(dataset.y), np.intp)
+        place[rows] = np.arange(len(rows))
+        folds = [(place[train], place[test]) for train, test in task.divide(rows, rng)]
+        # As in glmnet, the path stops early on a wide table, where its end fits every row.
+        model = LassoCV(cv=folds, eps=1e-2 if len(table) < table.shape[1] else 1e-3)
+        weights = None if dataset.weights is None else dataset.weights[rows]
+        strength = np.zeros(len(task.keep))
+        with warnings.catch_warnings(action="ignore"):  # of convergence, at the path's weak end
+            for target in targets:
+                fitted = model.fit(table, target / (target.std() or 1), sample_weight=weights)
+                np.maximum.at(strength, feature, np.abs(fitted.coef_))
+        strength[task.keep] = np.inf
+        size = min(int(np.count_nonzero(strength)), task.max_features)
+        return Choice(np.argsort(best_first(strength)) < size)

@@ -1,0 +1,73 @@
+"""Reads store format 1 as format 2. Its journals stay as they are on disk."""
+
+from dataclasses import replace
+from typing import Any
+
+from hbfs.spec.estimators import FAMILIES
+from hbfs.spec.settings import Settings
+from hbfs.study.cell import Cell
+
+# Format 1 keyed runs by the source of hbfs. This one's results are those of the first revisions.
+_RELEASED_SOURCE = "cd10a9beda0ae746"
+_ON_THE_KERNEL = ("accuracy", "balanced_accuracy", "f1_macro", "r2")
+# What gives today the results that these optimizers' defaults gave.
+_FORMER_DEFAULTS: dict[str, dict[str, Any]] = {
+    "bgsa": {"bounds": "redraw"},
+    "bsfs": {"bounds": "redraw"},
+    "exhaustive": {"objectives": 1},
+}
+_SCIKIT_LEARN = "scikit-learn, as in format 1"  # it fitted every model but the default one
+
+
+def migrate_entry(fields: Any) -> Any:
+    """Its two accuracies held whichever score the study chose."""
+    if not isinstance(fields, dict):
+        return None
+    if "error" in fields:
+        return fields | {"fold": 0}
+    rest = dict(fields)
+    search, heldout = rest.pop("search_accuracy", None), rest.pop("heldout_accuracy", "absent")
+    scores = {"search": {"score": search}, "heldout": {} if heldout is None else {"score": heldout}}
+    return rest | scores | {"fold": 0, "split": "", "judged": {}, "front": []}
+
+
+def migrate_document(document: dict[str, Any]) -> None:
+    for settings in document["settings"]:
+        settings["estimator"] = settings["estimator"] or "knn"
+    for cell in (*document["cells"], *document["superseded"]):
+        settings, source = document["settings"][cell["settings"]], cell.pop("source")
+        on_kernel = settings["estimator"] == "knn" and settings["scoring"] in _ON_THE_KERNEL
+        first = "1" if source == _RELEASED_SOURCE else f"of source {source}"
+        alpha = document["algorithms"][cell["algorithm"]]["overrides"].get(
+            "alpha", settings["alpha"]
+        )
+        revisions = {
+            "scorer": f"knn {first}" if on_kernel else _SCIKIT_LEARN,
+            "splitter": first,
+            "driver": "0" if alpha == 1 else first,  # it kept the first of equally fit subsets
+        }
+        cell |= {"revisions": revisions, "folds": 1, "judges": 0}
+    document["judges"] = [[]]
+
+
+def migrate_cell(cell: Cell) -> Cell:
+    """Under today's key, so that runs which today's code would repeat exactly are reused."""
+    algorithm = cell.algorithm
+    former = _FORMER_DEFAULTS.get(algorithm.name, {})
+    if algorithm.name == "forward" and cell.budget < len(cell.dataset.feature_names):
+        former = {"cut_short": True}
+    algorithm = replace(algorithm, parameters=former | algorithm.parameters)
+    return replace(cell, algorithm=algorithm).keyed()
+
+
+def as_computed(settings: Settings, revisions: dict[str, str], regression: bool) -> Settings:
+    """For verifying: with scikit-learn's own model where today a compiled one has its name."""
+    if revisions["scorer"] != _SCIKIT_LEARN:
+        return settings
+    if settings.estimator == "knn":
+        ranking = any(
+            word in settings.scoring for word in ("auc", "log_loss", "brier", "average", "top_k")
+        )
+        return replace(settings, estimator="knn(weights='uniform')" if ranking else "knn")
+    names = FAMILIES.get(settings.estimator, (settings.estimator,) * 2)
+    return replace(settings, estimator=names[regression])
