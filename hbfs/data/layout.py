@@ -50,9 +50,10 @@ def find_table(
     width = _width(head)
     if header is None:  # one column gives too little to tell by
         check_width(width, unit)
-    declared, start = _orange_header(head, width) if header is not False else ([], 0)
-    found = Header([column.name for column in declared], start, [], [])
-    names, start, skipped, subheads = found if declared else _find_header(head, width, header, unit)
+    declared, found = _orange_header(head, width)
+    if header is False or not declared:
+        declared, found = [], _find_header(head, width, header, unit)
+    names, start, skipped, subheads = found
     store = ColumnStore(width)
     notes: list[Line] = []
     skipped += _read_body(head[start:], store, notes, unit)
@@ -86,15 +87,19 @@ def check_width(width: int, unit: str) -> None:
         )
 
 
-def _orange_header(head: list[Line], width: int) -> tuple[list[orange.Declared], int]:
-    """What it declares, if there is one, and where in `head` the data starts."""
-    top = head[0].place
+def _orange_header(head: list[Line], width: int) -> tuple[list[orange.Declared], Header]:
+    """What it declares, which is nothing if there is none."""
+    top = next(
+        (i for i, line in enumerate(head) if len(line.cells) >= width and all(line.cells[1:width])),
+        0,
+    )
+    lines = head[top : top + 3]
+    names, *rows = ([*line.cells, *[""] * width][:width] for line in lines)
     # The row of roles may be empty, and then it is not in `head`.
-    rows = {line.place - top: line.cells for line in head[:3] if line.place - top < 3}
-    names, types, flags = ([*rows.get(row, []), *[""] * width][:width] for row in range(3))
-    if declared := orange.three_rows(names, types, flags):
-        return declared, len(rows)
-    return orange.one_row(names), 1
+    spaced = len(lines) == 3 and lines[2].place - lines[1].place > lines[1].place - lines[0].place
+    declared, count = orange.declarations(names, rows, spaced)
+    titles = [line.place for line in head[:top]]
+    return declared, Header([column.name for column in declared], top + count, titles, [])
 
 
 def _read_head(rows: Iterator[tuple[int, list[str]]]) -> list[Line]:

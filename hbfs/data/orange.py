@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from hbfs.data.cells import without
 from hbfs.data.numbers import plain_numbers
@@ -28,7 +29,21 @@ class Declared(NamedTuple):
     roles: set[str]  # c, i, m or w for class, ignore, meta or weight
 
 
-def three_rows(names: Sequence[str], types: Sequence[str], flags: Sequence[str]) -> list[Declared]:
+def declarations(
+    names: list[str], below: list[list[str]], spaced: bool
+) -> tuple[list[Declared], int]:
+    """What the header declares, if it is Orange's, and how many rows it has that are not empty.
+
+    `spaced` says that an empty row lies between the two rows `below` the names.
+    """
+    if len(below) == 2 and (declared := _three_rows(names, *below)):
+        return declared, 3
+    if spaced and (declared := _three_rows(names, below[0], [""] * len(names))):
+        return declared, 2
+    return _one_row(names), 1
+
+
+def _three_rows(names: Sequence[str], types: Sequence[str], flags: Sequence[str]) -> list[Declared]:
     """Empty unless these are rows of names, types and roles. A type may list its levels."""
     words = [[word for word in re.split(r"(?<!\\) +", cell) if word] for cell in flags]
     if not all(cell in _TYPES or " " in cell or not cell for cell in types):
@@ -46,7 +61,7 @@ def three_rows(names: Sequence[str], types: Sequence[str], flags: Sequence[str])
     ]
 
 
-def one_row(names: Sequence[str]) -> list[Declared]:
+def _one_row(names: Sequence[str]) -> list[Declared]:
     """Empty unless names have prefixes, as in cD#outcome."""
     matches = list(map(_PREFIXED.fullmatch, names))
     if not any(found and found[1] for found in matches) and not all(m and m[2] for m in matches):
@@ -63,7 +78,9 @@ def declare(table: Table, declared: Sequence[Declared]) -> None:
         table.names[index] = name
         if kind in ("c", "d"):
             column = without(table.columns[index], _GAPS)
-            table.columns[index] = column.dictionary_encode() if kind == "d" else column
+            # Words are a category anyway, and as text their spellings are reconciled.
+            coded = kind == "d" and pc.match_substring_regex(column, r"\d").true_count
+            table.columns[index] = column.dictionary_encode() if coded else column
         if roles - {"c"} or kind == "s":
             table.ids.append(index)
         elif roles:

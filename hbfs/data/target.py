@@ -60,7 +60,8 @@ def plausible_target(table: Table, columns: Mapping[int, Column]) -> tuple[int, 
         f"{quoted(table.names[i])} (number {i + 1}, {counted(columns[i].distinct, 'value')})"
         for i in ranked
     )
-    raise HbfsError(f"Which column is the target? It could be {listed(described, 6)}. {_ASK}")
+    turn = " If the features are in rows, pass --transpose." * (not classes)
+    raise HbfsError(f"Which column is the target? It could be {listed(described, 6)}. {_ASK}{turn}")
 
 
 def _could_be_classes(column: Column) -> bool:

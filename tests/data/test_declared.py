@@ -94,9 +94,9 @@ def test_orange_declares_types_and_roles(read, form, delimiter):
     assert dataset.weights.tolist() == [2, 1, 1, 3] * 2
 
 
-@pytest.mark.parametrize("roles", ["", "\t\t\t\t", "class"])
+@pytest.mark.parametrize("roles", ["", "\t\t\t\t", "class", "\nclass"])
 def test_oranges_row_of_roles_may_be_empty_or_short(read, roles):
-    reading = read([NAMES, "d\tc\td\ts\tc", roles, *DATA], target="ill")
+    reading = read(["Ward 7", NAMES, "d\tc\td\ts\tc", roles, *DATA], target="ill")
     assert (len(reading.frame), reading.kinds) == (8, ["number", "category", "number"])
 
 

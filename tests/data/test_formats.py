@@ -214,6 +214,11 @@ def test_several_tables_need_a_sheet(read, refusal):
     assert len(read(content, sheet=2).frame) == 6  # after the empty first sheet
 
 
+def test_numbers_typed_as_text_in_a_european_workbook(read):
+    rows = [[f"{n % 3},25", f"{n % 4 + 1}.500", 1.234 + n % 2, WORDS[n]] for n in range(6)]
+    assert read(workbook(data=[SHEET[0], *rows])).dataset.X[0].tolist() == [0.25, 1500, 1.234]
+
+
 def test_a_merged_cell_holds_for_all_its_rows(read):
     assert read(workbook(data=SHEET, merge="D3:D4")).dataset.y.tolist() == WORDS
 

@@ -78,6 +78,10 @@ def test_another_row_of_classes_is_asked_about(read, refusal, form):
     check(read(DOUBTFUL[form], transpose=True))
 
 
+def test_where_no_column_can_be_the_target_the_question_names_the_flag(refusal):
+    assert "--transpose" in refusal([HEADER, *BODY, line("sick", *CODES)])
+
+
 def test_a_target_may_name_a_row_but_a_sample_only_with_no_transpose(read, refusal):
     check(read([HEADER, *BODY[:7], line("tissue", *Y), *BODY[7:]], target="Tissue"))
     assert "--no-transpose" in refusal(EVIDENT["codes last"], target="S8")

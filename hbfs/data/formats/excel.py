@@ -29,7 +29,9 @@ from hbfs.data.wording import named, quoted
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
 
-_FEWEST_TABLE_ROWS = 5
+_FEWEST_TABLE_ROWS, _SAMPLED_ROWS = 5, 100
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d\d")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:\.\d{3})+")
 _SHARED_TEXT = re.compile(rb't="s"[^>]*><v>(\d+)')
 _REPEATS = re.compile(rb'number-(rows|columns)-repeated="(\d+)"')
 _LONG_TEXT = 100  # bytes; the limit on cells keeps shorter ones in bounds
@@ -106,7 +108,7 @@ def _only_table(sheets: list[CalamineSheet]) -> CalamineSheet:
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[str]]]:
-    rows = sheet.to_python(skip_empty_area=True)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=True)
     top, left = sheet.start or (0, 0)
     # A cell merged downwards shows one value for all of its rows, but stores it in the first.
     with suppress(MergedCellsNotSupported):
@@ -114,7 +116,14 @@ def _rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[str]]]:
             if column == right and first >= top and 0 <= column - left < sheet.width:
                 for row in rows[first - top + 1 : last - top + 1]:
                     row[column - left] = rows[first - top][column - left]
+    if any(_is_text(cell, _DECIMAL_COMMA) for row in rows[:_SAMPLED_ROWS] for cell in row):
+        # Beside the text 1,25 the text 1.500 is no fraction, though a stored 1.5 is.
+        rows = [[c.replace(".", "") if _is_text(c, _THOUSANDS) else c for c in row] for row in rows]
     return enumerate(([_text(cell) for cell in row] for row in rows), top + 1)
+
+
+def _is_text(cell: Any, pattern: re.Pattern[str]) -> bool:
+    return isinstance(cell, str) and bool(pattern.fullmatch(cell))
 
 
 def _holds_table(sheet: CalamineSheet) -> bool:
