@@ -13,6 +13,7 @@ PARTS = {
     "kernel": "kernels",
     "shapes": "kernels",
     "peak": "peak",
+    "scorers": "scorers",
     "runs": "runs",
     "swarms": "runs",
     "selector": "interfaces",

@@ -26,6 +26,9 @@ class Model(Protocol):
     def answers(self, masks: Masks, method: str) -> Floats:
         """For each mask and each of the folds' test rows: a target, or each class's score."""
 
+    def all_answers(self, masks: Masks, methods: Sequence[str]) -> list[Floats]:
+        """The same for several methods, from one fit."""
+
 
 class CompiledScorer:
     def __init__(self, dataset: Dataset, folds: Sequence[Fold], scoring: str, model: Model) -> None:
@@ -54,7 +57,9 @@ class CompiledScorer:
         return error * self._unit if self._is_loss else 1 - error
 
     def predictions(self, mask: Masks) -> Predictions:
-        answers = {method: self._answers(mask[None], method)[0] for method in self.model.methods}
+        methods = self.model.methods
+        each = self.model.all_answers(checked_masks(mask[None], self._features), methods)
+        answers = {method: found[0] for method, found in zip(methods, each, strict=True)}
         return Predictions(self.targets, answers, self.metric)
 
     @cached_property

@@ -4,32 +4,29 @@ import math
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from hbfs.arrays import Floats
+from hbfs.scoring.intrinsics import operation
 from hbfs.scoring.jit import compiled
 
 # ln 2 in two parts, the first so short that its multiples are exact.
-_LN2_HEAD = math.ldexp(round(math.ldexp(math.log(2), 32)), -32)
+_LN2_HEAD = 2977044472 / 2**32
 _LN2_TAIL = -4.2009150726810846e-11
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
 _LOG_SERIES = tuple(2 / odd for odd in range(21, 0, -2))
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
 
-def _reinterpret(source: Any, target: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.bitcast(values[0], context.get_value_type(target))
-
-    def reinterpret(_: Any, value: Any) -> Any:
-        return target(source), generate
-
-    return intrinsic(reinterpret)
+@operation(types.int64(types.float64))
+def _bits_of(builder: Any, value: Any) -> Any:
+    return builder.bitcast(value, ir.IntType(64))
 
 
-_bits_of = _reinterpret(types.float64, types.int64)
-_from_bits = _reinterpret(types.int64, types.float64)
+@operation(types.float64(types.int64))
+def _from_bits(builder: Any, bits: Any) -> Any:
+    return builder.bitcast(bits, ir.DoubleType())
 
 
 @compiled

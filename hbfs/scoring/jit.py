@@ -1,21 +1,47 @@
 """How hbfs compiles a function."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from numba import njit
+from numba.core.caching import FunctionCache
 
 from hbfs.resources import source_digest
 
-_CALLEES = [f"scoring/knn/{name}.py" for name in ("simd", "packing", "gather", "nearest")]
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "forceinline": True}
+# The files whose compiled functions are called from other files.
+_CALLEES = [
+    *(f"scoring/{name}.py" for name in ("intrinsics", "elementary", "algebra")),
+    *(f"scoring/knn/{name}.py" for name in ("simd", "packing", "gather", "nearest")),
+]
 
 
-def compiled(function: Callable[..., Any]) -> Any:
+class _Cache(FunctionCache):
+    """A cache only saves time, so one that is damaged or cannot be written stops nothing."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling damaged bytes can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, result)
+
+
+def compiled(function: Callable[..., Any], inline: bool = True) -> Any:
     """Compiled on first use, free of the GIL, and cached on disk where a folder is writable."""
     # Numba notices edits to the function's own file only; its cache is filed under this name.
     function.__qualname__ += "_" + source_digest(*_CALLEES)
-    try:
-        return njit(function, cache=True, **_OPTIONS)
-    except RuntimeError:
-        return njit(function, **_OPTIONS)
+    dispatcher: Any = njit(function, nogil=True, error_model="numpy", forceinline=inline)
+    with suppress(RuntimeError):  # no folder is writable
+        dispatcher._cache = _Cache(function)
+    return dispatcher
+
+
+def compiled_apart(function: Callable[..., Any]) -> Any:
+    """For a long function, which would be compiled again wherever it was inlined."""
+    return compiled(function, inline=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
@@ -54,7 +54,8 @@ class MeasureMetric:
 
 def average_blocks(scores: Sequence[Floats | float], weights: Sequence[float]) -> Floats:
     """A block that leaves the score undefined, as one class does AUC, does not count."""
-    total = counted = np.float64(0)
+    total: Any = 0.0
+    counted: Any = 0.0
     for score, weight in zip(scores, weights, strict=True):
         defined = ~np.isnan(score)
         total, counted = total + np.where(defined, score, 0) * weight, counted + defined * weight

@@ -1,6 +1,6 @@
 """Imputing, scaling and one-hot encoding, all learnt from a fold's training rows."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,11 @@ from hbfs.names import match_name
 from hbfs.scoring.folds import Fold
 
 SCALINGS = ("none", "minmax", "standard")
-# A category's rarer levels get no column, so that postcodes cannot multiply the work.
+# A category's commonest levels each get a column. Further ones need a second row, and room among
+# the cells that all categories share, so that postcodes cannot multiply the work without bound.
 MOST_LEVELS = 64
+_MOST_CELLS = 2**24
+_FENCE_SHARE = 20  # a column's usual range leaves out one row in so many at each end
 
 
 class Columns(NamedTuple):
@@ -22,13 +25,18 @@ class Columns(NamedTuple):
     feature: Indices  # of each column, ascending
 
 
-def prepare(dataset: Dataset, fold: Fold, scaling: str) -> Columns:
+def prepare(
+    dataset: Dataset, fold: Fold, scaling: str, most_levels: int = MOST_LEVELS, clip: bool = False
+) -> Columns:
     """Gaps take the training median, or are a level of their own in a category."""
     scaling = match_name(scaling, SCALINGS, "scaling")
     known = len(fold.train)
     table = np.asarray(dataset.X[np.concatenate(fold)], dtype=np.float64)
-    indicators = {index: _one_hot(table[:, index], known) for index in dataset.categorical}
+    levels = _levels(dataset, fold.train, most_levels)
+    indicators = {index: _codes(table[:, index])[:, None] == levels[index] for index in levels}
     _impute(table, known)
+    if clip:
+        _clip(table, known)
     if scaling != "none":
         _scale(table, known, scaling)
     feature = np.arange(table.shape[1])
@@ -39,18 +47,17 @@ def prepare(dataset: Dataset, fold: Fold, scaling: str) -> Columns:
     return Columns(table[:known], table[known:], feature)
 
 
-def prepare_rows(dataset: Dataset, rows: Indices, scaling: str) -> Columns:
+def prepare_rows(dataset: Dataset, rows: Indices, *how: Any) -> Columns:
     """The same rows on both sides, for leaving one out at a time."""
-    table, _, feature = prepare(dataset, Fold(rows, rows[:0]), scaling)
+    table, _, feature = prepare(dataset, Fold(rows, rows[:0]), *how)
     return Columns(table, table, feature)
 
 
-def feature_widths(dataset: Dataset) -> Floats:
-    """The columns that each feature spans, at most."""
+def feature_widths(dataset: Dataset, most_levels: int = MOST_LEVELS) -> Floats:
+    """The columns that each feature spans, if all rows train."""
     widths = np.ones(dataset.X.shape[1])
-    for feature in dataset.categorical:
-        levels = len(np.unique(dataset.X[:, feature]))
-        widths[feature] = 1 if levels <= 2 else min(levels, MOST_LEVELS)
+    for feature, levels in _levels(dataset, np.arange(len(dataset.y)), most_levels).items():
+        widths[feature] = len(levels)
     return widths
 
 
@@ -74,9 +81,27 @@ def _scale(table: Floats, known: int, scaling: str) -> None:
         table /= spread
 
 
-def _one_hot(codes: Floats, known: int) -> Floats:
-    """Levels go by frequency, then first appearance, so that their names decide nothing."""
-    codes = np.nan_to_num(codes, nan=-1)
-    levels, first, counts = np.unique(codes[:known], return_index=True, return_counts=True)
-    kept = levels[np.lexsort((first, -counts))][: 1 if len(levels) == 2 else MOST_LEVELS]
-    return codes[:, None] == kept
+def _clip(table: Floats, known: int) -> None:
+    """No value stays further from a column's usual range than that range is wide."""
+    ends = [known // _FENCE_SHARE, known - 1 - known // _FENCE_SHARE]
+    low, high = np.partition(table[:known], ends, axis=0)[ends]
+    with np.errstate(over="ignore"):
+        margin = np.where(high > low, high - low, np.inf)
+        np.clip(table, low - margin, high + margin, out=table)
+
+
+def _levels(dataset: Dataset, rows: Indices, most: int) -> dict[int, Floats]:
+    """Those with a column: by frequency, then first appearance, so that names decide nothing."""
+    found = {}
+    for index in dataset.categorical:
+        codes = _codes(dataset.X[rows, index])
+        levels, first, counts = np.unique(codes, return_index=True, return_counts=True)
+        count = 1 if len(levels) == 2 else max(MOST_LEVELS, np.count_nonzero(counts > 1))
+        found[index] = levels[np.lexsort((first, -counts))][: min(count, most)]
+    large = sum(len(levels) > MOST_LEVELS for levels in found.values())
+    room = max(MOST_LEVELS, _MOST_CELLS // max(1, large * len(rows)))
+    return {index: levels[:room] for index, levels in found.items()}
+
+
+def _codes(values: Floats) -> Floats:
+    return np.nan_to_num(values, nan=-1)

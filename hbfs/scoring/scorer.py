@@ -1,7 +1,6 @@
 """Chooses what scores a subset: a compiled model and measure where there is one."""
 
 from collections.abc import Sequence
-from pkgutil import resolve_name
 from typing import Protocol
 
 from hbfs.arrays import Floats, Masks
@@ -11,7 +10,7 @@ from hbfs.scoring.compiled import CompiledScorer
 from hbfs.scoring.folds import Fold
 from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.targets import class_count
-from hbfs.scoring.traits import MODELS, built_in_model, is_measure
+from hbfs.scoring.traits import built_in_model, is_measure, make_model
 from hbfs.spec.estimators import scores_regression
 from hbfs.spec.settings import Settings
 
@@ -42,7 +41,7 @@ def make_scorer(
     if isinstance(settings.scoring, str):
         _check_suits(settings.scoring, dataset)
     name = built_in_model(dataset, settings)
-    model = resolve_name(MODELS[name].place)(dataset, folds, settings) if name else None
+    model = make_model(name, dataset, folds, settings) if name else None
     if model and is_measure(settings.scoring):
         return CompiledScorer(dataset, folds, settings.scoring, model)
     # Deferred, since scikit-learn takes longer to import than a small study takes to run.

@@ -3,13 +3,16 @@
 Costs are in nominal seconds: formulas, never a clock, so that results are the same on any machine.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hbfs.arrays import Floats
 from hbfs.data.dataset import Dataset
+from hbfs.errors import HbfsError
+from hbfs.scoring.folds import Fold
 from hbfs.scoring.measures import SCORINGS
 from hbfs.scoring.preprocess import feature_widths
 
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from hbfs.spec.settings import Settings
 
 _KERNEL_RATE = 80e9  # pairs of rows times columns, a second
+_ALGEBRA_RATE = 8e9  # multiplications a second
 _CALL, _METRIC_CALL = 2e-6, 5e-4  # a fold's overhead, without and with a scikit-learn metric
 
 
@@ -36,20 +40,59 @@ class Traits:
 
 
 class BuiltIn(NamedTuple):
-    place: str  # module:class, imported when first used
+    classifier: str | None  # module:class under hbfs.scoring, imported when first used
+    regressor: str | None
     revision: int  # raise it when the model's results change
     cost: Callable[[float, float, float], float]
+    robust: bool = False  # see `samples`
 
 
 def _kernel_cost(train: float, test: float, width: float) -> float:
     return test * (1e-7 + train * (width + 4) / _KERNEL_RATE)
 
 
+def _sum_cost(train: float, test: float, width: float) -> float:
+    return (test + 50) * (width + 10) / _ALGEBRA_RATE
+
+
+def _solving_cost(train: float, test: float, width: float) -> float:
+    rank = min(train, width)
+    return _sum_cost(train, test, width) + rank * width * (rank + 50) / _ALGEBRA_RATE
+
+
+def _newton_cost(train: float, test: float, width: float) -> float:
+    return 5 * (train + 100) * (width * (min(width, 100) + 6) + 100) / _ALGEBRA_RATE
+
+
+def _additive_cost(train: float, test: float, width: float) -> float:
+    return _newton_cost(train, test, 4 * width)
+
+
 def _estimator_cost(members: int, train: float, test: float, width: float) -> float:
     return members * (0.001 + 1e-7 * train * (width + 5))
 
 
-MODELS = {"knn": BuiltIn("hbfs.scoring.knn.model:Knn", 1, _kernel_cost)}
+_KNN, _RIDGE, _LOGISTIC = "knn.model:Knn", "ridge.model:Ridge", "logistic.model:Logistic"
+_ADDITIVE = "additive.model:AdditiveClassifier", "additive.model:AdditiveRegressor"
+MODELS = {
+    "knn": BuiltIn(_KNN, _KNN, 1, _kernel_cost),
+    "linear": BuiltIn(_LOGISTIC, "ridge.model:LeastSquares", 1, _newton_cost),
+    "ridge": BuiltIn(_RIDGE, _RIDGE, 1, _solving_cost),
+    "lda": BuiltIn("lda.model:Lda", None, 1, _solving_cost),
+    "naive-bayes": BuiltIn("bayes.model:NaiveBayes", None, 1, _sum_cost),
+    "logistic": BuiltIn(_LOGISTIC, None, 1, _newton_cost),
+    "additive": BuiltIn(*_ADDITIVE, 1, _additive_cost, robust=True),
+    "robust-linear": BuiltIn(_LOGISTIC, _RIDGE, 1, _newton_cost, robust=True),
+    "robust-knn": BuiltIn(_KNN, _KNN, 1, _kernel_cost, robust=True),
+}
+
+
+def make_model(name: str, dataset: Dataset, folds: Sequence[Fold], settings: "Settings") -> Any:
+    built_in = MODELS[name]
+    place = built_in.regressor if dataset.regression else built_in.classifier
+    if place is None:
+        raise HbfsError(f"{name} predicts classes, but the target is read as numbers.")
+    return resolve_name(f"hbfs.scoring.{place}")(dataset, folds, settings, built_in.robust)
 
 
 def built_in_model(dataset: Dataset, settings: "Settings") -> str | None:
@@ -69,20 +112,16 @@ def is_measure(scoring: object) -> bool:
 
 
 def scorer_traits(dataset: Dataset, settings: "Settings") -> Traits:
-    name, widths = built_in_model(dataset, settings), feature_widths(dataset)
+    name, widths = built_in_model(dataset, settings), feature_widths(dataset, settings.max_levels)
     if name and is_measure(settings.scoring):
-        _, revision, cost = MODELS[name]
-        return Traits(f"{name} {revision}", True, True, widths, 0, cost, _CALL)
-    from hbfs.scoring.estimator.traits import libraries, members_of
+        revision = f"{name} {MODELS[name].revision}"
+        return Traits(revision, True, True, widths, 0, MODELS[name].cost, _CALL)
+    from hbfs.scoring.estimator.building import estimator_of, libraries, members_of
 
     if name:
-        _, revision, cost = MODELS[name]
-        return Traits(
-            f"{name} {revision}, {libraries()}", False, False, widths, 0, cost, _METRIC_CALL
-        )
-    from hbfs.spec.estimators import build_estimator
-
-    estimator = build_estimator(settings.estimator, dataset.regression, settings.k)
+        revision = f"{name} {MODELS[name].revision}, {libraries()}"
+        return Traits(revision, False, False, widths, 0, MODELS[name].cost, _METRIC_CALL)
+    estimator = estimator_of(settings, dataset.regression, settings.k)
     members = members_of(estimator)
     cost = partial(_estimator_cost, members)
     return Traits(libraries(estimator), False, False, widths, members, cost)

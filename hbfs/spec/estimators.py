@@ -25,6 +25,7 @@ FAMILIES = {
     "boosting": ("HistGradientBoostingClassifier", "HistGradientBoostingRegressor"),
     "mlp": ("MLPClassifier", "MLPRegressor"),
 }
+OWN_MODELS = ("additive", "robust-linear", "robust-knn")  # scikit-learn has none like them
 _ESTIMATOR_ALIASES = {"rf": "forest", "random-forest": "forest", "nb": "naive-bayes"}
 _SCORING_ALIASES = {
     "mae": "neg_mean_absolute_error",
@@ -196,8 +197,10 @@ def _parse(text: str) -> tuple[str, dict[str, Any]]:
     """`svm` or `SVC(C=10, kernel='linear')`; nothing in it is executed."""
     typed, bracket, rest = text.partition("(")
     name = typed.strip().casefold()
-    if name not in FAMILIES:
-        name = match_name(typed.strip(), [*FAMILIES, *_classes()], "estimator", _ESTIMATOR_ALIASES)
+    if name not in (short := [*FAMILIES, *OWN_MODELS]):
+        name = match_name(typed.strip(), [*short, *_classes()], "estimator", _ESTIMATOR_ALIASES)
+    if bracket and name in OWN_MODELS:
+        raise HbfsError(f"The estimator {name} takes no parameters.")
     if not bracket:
         return name, {}
     try:

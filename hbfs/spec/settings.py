@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hbfs.data.dataset import Dataset
 
 SCALINGS = ("none", "minmax", "standard")
+DISTANCES = ("euclidean", "manhattan")
 FILTERS = ("information", "anova", "mrmr", "relieff", "interactions")
 MOST_AGENTS = 100_000
 
@@ -56,6 +57,10 @@ class Settings:
     )
     alpha: float = setting(0.99, positive(1), "X", "Weight of the error in the fitness.")
     k: int = setting(5, whole(1), "N", "The neighbours of knn.")
+    distance: str = setting(
+        "euclidean", choice(DISTANCES), "NAME", "The distance of knn: euclidean or manhattan."
+    )
+    max_levels: int = setting(1024, whole(1), "N", "The most levels of a category that count.")
     estimator: Any = setting(
         None,
         lambda key, value: checked_estimator(value),

@@ -61,17 +61,18 @@ def test_scores_equal_the_metric_of_pooled_predictions(name, reference, scoring,
     assert abs(scorer(BINARY, name, scoring).score(MASK)) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("name", ["logistic", "logistic(tol=1e-10)"])
 @pytest.mark.parametrize(
     ("ill", "well", "positive"), [("ill", "well", "ill"), ("z", "a", "z"), (2, 1, 1), (0, 1, 1)]
 )
-def test_the_positive_class_is_the_one_labelled_1_or_the_rarer(ill, well, positive):
+def test_the_positive_class_is_the_one_labelled_1_or_the_rarer(ill, well, positive, name):
     dataset = replace(BINARY, y=np.where(BINARY.y == "ill", ill, well))
-    predicted = pooled(dataset, LogisticRegression())
+    predicted = pooled(dataset, LogisticRegression(tol=1e-10))
     expected = metrics.f1_score(dataset.y, predicted, pos_label=positive)
-    assert scorer(dataset, "logistic", "f1").score(MASK) == pytest.approx(expected)
+    assert scorer(dataset, name, "f1").score(MASK) == pytest.approx(expected)
     truth = dataset.y == positive
     ratio = metrics.class_likelihood_ratios(truth, predicted == positive)[0]
-    chances = pooled(dataset, LogisticRegression(), "predict_proba")
+    chances = pooled(dataset, LogisticRegression(tol=1e-10), "predict_proba")
     chances = chances[:, sorted([ill, well]).index(positive)]
     for scoring, expected in {
         "positive_likelihood_ratio": ratio,
@@ -80,7 +81,7 @@ def test_the_positive_class_is_the_one_labelled_1_or_the_rarer(ill, well, positi
         "neg_log_loss": -metrics.log_loss(truth, chances),
         "neg_brier_score": -metrics.brier_score_loss(truth, chances),
     }.items():
-        assert scorer(dataset, "logistic", scoring).score(MASK) == pytest.approx(expected)
+        assert scorer(dataset, name, scoring).score(MASK) == pytest.approx(expected)
 
 
 def test_knn_with_parameters_keeps_k():
@@ -129,9 +130,10 @@ def test_a_callable_gets_the_real_model_and_its_units_do_not_matter():
 
 
 @pytest.mark.parametrize("scoring", ["roc_auc_ovr", "neg_log_loss", "f1_weighted"])
-def test_a_class_of_one_row_is_scored(scoring):
+@pytest.mark.parametrize("name", ["logistic", "LogisticRegression"])
+def test_a_class_of_one_row_is_scored(name, scoring):
     dataset = replace(BINARY, y=np.array(["alone", *BINARY.y[1:]]))
-    good, bad = scorer(dataset, "logistic", scoring).errors(np.array([MASK, ~MASK]))
+    good, bad = scorer(dataset, name, scoring).errors(np.array([MASK, ~MASK]))
     assert good < bad
 
 
@@ -142,10 +144,14 @@ def test_a_fold_left_with_one_class_predicts_it():
 
 def test_a_subset_that_defeats_the_estimator_only_loses():
     dataset = replace(BINARY, X=X * [1, 0, 1, 1])
-    constant, other = scorer(dataset, "lda").errors(np.eye(4, dtype=bool)[[1, 3]])
+    constant, other = scorer(dataset, "LinearDiscriminantAnalysis").errors(
+        np.eye(4, dtype=bool)[[1, 3]]
+    )
     assert constant > 1 > other
     harsh = metrics.make_scorer(lambda y, p: -np.where(p == "ill", 1e4, 1)[y != p].sum())
-    constant, dreadful = scorer(dataset, "lda", harsh).errors(np.eye(4, dtype=bool)[[1, 0]])
+    constant, dreadful = scorer(dataset, "LinearDiscriminantAnalysis", harsh).errors(
+        np.eye(4, dtype=bool)[[1, 0]]
+    )
     assert constant > dreadful > 100
 
 

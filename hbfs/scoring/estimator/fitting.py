@@ -2,21 +2,25 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
+from sklearn.metrics import accuracy_score
+from sklearn.pipeline import Pipeline
 from sklearn.utils.multiclass import type_of_target
 
 from hbfs.arrays import Floats, Indices, Masks
 from hbfs.data.dataset import Dataset
-from hbfs.scoring.estimator.replay import fitted_answers, labelled, weighted
+from hbfs.scoring.estimator.frames import as_frame, forget_columns
+from hbfs.scoring.estimator.replay import fitted_answers, labelled
 from hbfs.scoring.folds import Fold, LeaveOneOut
 from hbfs.scoring.measures import DECISIONS, PREDICT, PROBABILITIES
-from hbfs.scoring.preprocess import Columns, prepare, prepare_rows
+from hbfs.scoring.samples import fold_columns
+from hbfs.spec.settings import Settings
 
 
 class Fitted(NamedTuple):
@@ -26,45 +30,95 @@ class Fitted(NamedTuple):
 
 class Fitter:
     def __init__(
-        self, dataset: Dataset, folds: Sequence[Fold], scaling: str, estimator: Any
+        self, dataset: Dataset, folds: Sequence[Fold], settings: Settings, estimator: Any
     ) -> None:
-        self.dataset, self.folds, self.scaling, self.estimator = dataset, folds, scaling, estimator
+        self.dataset, self.folds, self.estimator = dataset, folds, estimator
+        self.columns = list(fold_columns(dataset, folds, settings))
         self.classes = user_classes(dataset)
         scores = () if dataset.regression else (PROBABILITIES, DECISIONS)
         self.methods = (PREDICT, *(method for method in scores if hasattr(estimator, method)))
 
     def fit(self, mask: Masks, estimator: Any = None) -> list[Fitted]:
-        fitted = []
-        for rows, train, test in self._tables(mask):
-            targets = self.dataset.targets[rows]
-            model = clone(self.estimator if estimator is None else estimator)
-            # Many classifiers refuse a single class, which a fold of a tiny table can leave.
-            if self.classes is not None and targets.min() == targets.max():
-                model = DummyClassifier()
-            model.fit(
-                train, labelled(targets, self.classes), **weighted(self.dataset.weights, rows)
-            )
-            fitted.append(Fitted(model, test))
-        return fitted
+        estimator = self.estimator if estimator is None else estimator
+        return [self._fit(estimator, mask, *table) for table in self._tables(mask)]
 
     def answers(self, fitted: Sequence[Fitted], method: str) -> Floats:
         return np.concatenate([fitted_answers(*each, method, self.classes) for each in fitted])
 
-    def _tables(self, mask: Masks) -> Iterator[tuple[Indices, Floats, Floats]]:
-        if isinstance(self.folds, LeaveOneOut):
-            (columns,) = self._columns
-            table = columns.train[:, mask[columns.feature]]
-            for turn, fold in enumerate(self.folds):
-                yield fold.train, np.delete(table, turn, axis=0), table[[turn]]
-            return
-        for fold, (train, test, feature) in zip(self.folds, self._columns, strict=True):
-            yield fold.train, train[:, mask[feature]], test[:, mask[feature]]
+    def _fit(
+        self, estimator: Any, mask: Masks, fold: Fold, train: Floats, test: Floats, feature: Indices
+    ) -> Fitted:
+        """Estimators do not declare that they need named columns or classes 0 … n − 1.
 
-    @cached_property
-    def _columns(self) -> list[Columns]:
+        So one that refuses an array of columns and the user's labels is offered those in turn.
+        """
+        targets = self.dataset.targets[fold.train]
+        # Many classifiers refuse a single class, which a fold of a tiny table can leave.
+        if self.classes is not None and targets.min() == targets.max():
+            estimator = DummyClassifier()
+        y, weights, failures = labelled(targets, self.classes), self.dataset.weights, {}
+        given = {} if weights is None else {_weight_keyword(estimator): weights[fold.train]}
+        for coded, named in product([False, True], repeat=2):
+            if coded and (self.classes is None or _names_classes(estimator)):
+                break
+            model, tables = clone(estimator), (train, test)
+            if named:
+                tables = as_frame(self.dataset, fold, tables, feature)
+                forget_columns(model, set(np.array(self.dataset.feature_names)[~mask].tolist()))
+            try:
+                model = _Coded(model) if coded else model
+                model.fit(tables[0], y, **given)
+                return Fitted(model, tables[1])
+            except (AttributeError, LookupError, TypeError, ValueError) as error:
+                failures[str(error)] = error
+        first, *others = failures.values()
+        if others:
+            raise ValueError(f"{first}\nWith named columns or numbered classes: {others[-1]}")
+        raise first
+
+    def _tables(self, mask: Masks) -> Iterator[tuple[Fold, Floats, Floats, Indices]]:
         if isinstance(self.folds, LeaveOneOut):
-            return [prepare_rows(self.dataset, self.folds.rows, self.scaling)]
-        return [prepare(self.dataset, fold, self.scaling) for fold in self.folds]
+            ((_, (table, _, feature)),) = self.columns
+            table, feature = table[:, mask[feature]], feature[mask[feature]]
+            for turn, fold in enumerate(self.folds):
+                yield fold, np.delete(table, turn, axis=0), table[[turn]], feature
+            return
+        for fold, (rows, (train, test, feature)) in zip(self.folds, self.columns, strict=True):
+            chosen = mask[feature]
+            yield Fold(rows, fold.test), train[:, chosen], test[:, chosen], feature[chosen]
+
+
+class _Coded:
+    """A classifier that is fitted on its classes' numbers, as XGBoost's must be."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def fit(self, X: Any, y: NDArray[Any], **given: Any) -> None:
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.model.fit(X, codes, **given)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        return labelled(np.ravel(self.model.predict(X)), self.classes_)
+
+    def score(self, X: Any, y: NDArray[Any], **given: Any) -> float:
+        return float(accuracy_score(y, self.predict(X), **given))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "model"), name)
+
+
+def _weight_keyword(estimator: Any) -> str:
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return f"{name}__{_weight_keyword(last)}"
+    return "sample_weight"
+
+
+def _names_classes(estimator: Any) -> bool:
+    """Its weights would then go to other classes, if those were renumbered."""
+    parameters = estimator.get_params().items()
+    return any(name.endswith("class_weight") and isinstance(v, dict) for name, v in parameters)
 
 
 def user_classes(dataset: Dataset) -> NDArray[Any] | None:

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property, partial
 
 import numpy as np
+from joblib import Parallel, delayed, parallel_config
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import get_scorer
 
@@ -12,6 +14,7 @@ from hbfs.arrays import Floats, Masks
 from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.scoring.compiled import UNSCORABLE_ERROR, Model, checked_masks
+from hbfs.scoring.estimator.building import estimator_of
 from hbfs.scoring.estimator.called import CalledPredictions, called_judge
 from hbfs.scoring.estimator.fitting import Fitted, Fitter, user_classes
 from hbfs.scoring.estimator.replay import ReplayedMetric, explaining, is_metric
@@ -19,7 +22,7 @@ from hbfs.scoring.folds import Fold, LeaveOneOut
 from hbfs.scoring.judge import Answers
 from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.targets import Targets
-from hbfs.spec.estimators import build_estimator, describe
+from hbfs.spec.estimators import describe
 from hbfs.spec.settings import Settings
 
 
@@ -41,8 +44,8 @@ class EstimatorScorer:
         else:
             sized = [folds[0]] if isinstance(folds, LeaveOneOut) else folds
             k = min(settings.k, *(len(fold.train) for fold in sized))
-            estimator = build_estimator(settings.estimator, dataset.regression, k)
-            self.fitter = Fitter(dataset, folds, str(settings.scaling), estimator)
+            estimator = estimator_of(settings, dataset.regression, k)
+            self.fitter = Fitter(dataset, folds, settings, estimator)
             learner, self.methods = type(estimator).__name__, self.fitter.methods
         classes = user_classes(dataset)
         if classes is not None and isinstance(settings.scoring, str):
@@ -54,12 +57,15 @@ class EstimatorScorer:
         self._scores: dict[bytes, float] = {}
 
     def errors(self, masks: Masks) -> Floats:
-        to_error, scores = self._to_error, [self.score(mask) for mask in masks]
+        to_error = self._to_error
+        if self.jobs != 1 and not self.model:
+            self._score_in_parallel(masks)
+        scores = [self.score(mask) for mask in masks]
         return np.array([to_error(s) if math.isfinite(s) else UNSCORABLE_ERROR for s in scores])
 
     def score(self, mask: Masks) -> float:
         """NaN for a subset that defeats an estimator that works on others, as a constant can."""
-        key = np.packbits(mask).tobytes()
+        key = _key(mask)
         if key not in self._scores:
             try:
                 self._scores[key] = self._score(mask)
@@ -81,6 +87,23 @@ class EstimatorScorer:
         if self.pooled:
             return Predictions(self.targets, answers, self.metric)
         return CalledPredictions(self.targets, answers, self.metric, fitted, self._featureless)
+
+    def _score_in_parallel(self, masks: Masks) -> None:
+        """A subset that fails is left for `score`, which knows what to make of that."""
+        fresh = {key: mask for mask in masks if (key := _key(mask)) not in self._scores}
+        if len(fresh) < 2:
+            return
+        worker = copy(self)
+        worker._scores = {}
+        with parallel_config("loky", inner_max_num_threads=1):
+            scores = Parallel(self.jobs)(delayed(worker._attempt)(mask) for mask in fresh.values())
+        self._scores |= {key: s for key, s in zip(fresh, scores, strict=True) if s is not None}
+
+    def _attempt(self, mask: Masks) -> float | None:
+        try:
+            return self._score(mask)
+        except HbfsError:
+            return None
 
     def _score(self, mask: Masks) -> float:
         fitted, answer = self._fit(mask)
@@ -127,3 +150,7 @@ class EstimatorScorer:
         return lambda score: (
             unit / (unit + score - useless) if score > useless else 1 + (useless - score) / unit
         )
+
+
+def _key(mask: Masks) -> bytes:
+    return np.packbits(mask).tobytes()

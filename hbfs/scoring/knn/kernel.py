@@ -37,6 +37,7 @@ def predict(
     targets: Floats,
     k: int,
     regression: bool,
+    manhattan: bool | None,
     masks: Masks,
     predictions: Floats,
     neighbours: NDArray[np.uint32],
@@ -46,6 +47,7 @@ def predict(
     """Fills `count` columns of `predictions` from `first` on, a row for each mask.
 
     If `neighbours` has room, it is filled instead: by mask, test row and rank, the training rows.
+    `manhattan` is True or None: these are two types, so each distance is compiled when first used.
     """
     columns, rows = len(feature), len(targets)
     test_blocks, train_blocks = -(-count // LANES), -(-rows // LANES)
@@ -70,7 +72,7 @@ def predict(
             stop = min(start + step, train_blocks)
             gather(train, start, stop, choice, chosen, scale, chunk)
             span = start * LANES, min(rows, stop * LANES)
-            _scan(queries, chunk, choice, span, row_bits, k, nearest, queue, numbers)
+            _scan(queries, chunk, choice, manhattan, span, row_bits, k, nearest, queue, numbers)
         if row_bits:
             unpack_rows(nearest, k, row_bits)
         if len(neighbours):
@@ -103,6 +105,7 @@ def _scan(
     queries: Singles,
     chunk: Singles,
     choice: Choice,
+    manhattan: bool | None,
     span: tuple[int, int],
     row_bits: int,
     k: int,
@@ -130,7 +133,10 @@ def _scan(
                     tile = simd.add_differing_bits(tile, vector, chunk, at + i * LANES)
                 for i in range(words, depth):
                     vector = load(queries, query + i * LANES)
-                    tile = simd.add_squared_gaps(tile, vector, chunk, at + i * LANES)
+                    if manhattan is None:
+                        tile = simd.add_squared_gaps(tile, vector, chunk, at + i * LANES)
+                    else:
+                        tile = simd.add_absolute_gaps(tile, vector, chunk, at + i * LANES)
                 if row < _BUSY_ROWS * k or any_less(simd.least(tile), bound):
                     queued = simd.append_less(tile, bound, row, queue, numbers, queued)
                 row += LANES

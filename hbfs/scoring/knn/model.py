@@ -1,7 +1,8 @@
 """k nearest neighbours, on the kernel."""
 
+import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +13,12 @@ from hbfs.scoring.knn import kernel
 from hbfs.scoring.knn.packing import Packed, pack
 from hbfs.scoring.knn.tally import tally
 from hbfs.scoring.measures import PREDICT, PROBABILITIES
-from hbfs.scoring.preprocess import Columns, prepare, prepare_rows
+from hbfs.scoring.samples import samples
 from hbfs.scoring.targets import class_count
+from hbfs.spec.settings import Settings
 
-if TYPE_CHECKING:
-    from hbfs.spec.settings import Settings
-
-_UNLISTED = np.empty(0, np.uint32)
+UNLISTED = np.empty(0, np.uint32)
+_MOST_ROBUST_K = 50
 
 
 class _Part(NamedTuple):
@@ -34,41 +34,41 @@ class _Part(NamedTuple):
 class Knn:
     """A fold with fewer than k rows uses them all. A neighbour's vote counts by its weight."""
 
-    def __init__(self, dataset: Dataset, folds: Sequence[Fold], settings: "Settings") -> None:
+    def __init__(
+        self, dataset: Dataset, folds: Sequence[Fold], settings: Settings, robust: bool = False
+    ) -> None:
         self.classes, self.leave_out = class_count(dataset), isinstance(folds, LeaveOneOut)
         self.methods = (PREDICT, PROBABILITIES) if self.classes else (PREDICT,)
-        self.plain = dataset.weights is None and not self.leave_out
-        self.parts: list[_Part] = []
-        self.rows, scaling = 0, str(settings.scaling)
-        if isinstance(folds, LeaveOneOut):
-            self._add(dataset, folds.rows, prepare_rows(dataset, folds.rows, scaling), settings.k)
-        else:
-            for fold in folds:
-                self._add(dataset, fold.train, prepare(dataset, fold, scaling), settings.k)
-
-    def _add(self, dataset: Dataset, rows: Indices, columns: Columns, k: int) -> None:
-        train, test, feature = columns
-        weights = np.ones(len(rows)) if dataset.weights is None else dataset.weights[rows]
-        weights = np.maximum(weights, 1e-300, dtype=np.float64)  # so that every vote has a total
-        k = min(int(k), len(rows) - self.leave_out)
-        learnt = pack(train, test), feature, dataset.targets[rows], weights
-        self.parts.append(_Part(*learnt, k, self.rows, len(test)))
-        self.rows += len(test)
+        self.plain = dataset.weights is None and not self.leave_out and not robust
+        manhattan = settings.distance == "manhattan"
+        self.kind = not self.classes, manhattan or None
+        self.parts, self.rows = [], 0
+        for train, test, feature, targets, weights, _ in samples(dataset, folds, settings, robust):
+            k = max(int(settings.k), robust * min(math.isqrt(len(train)) // 2, _MOST_ROBUST_K))
+            k = min(k, len(train) - self.leave_out)
+            weights = np.maximum(weights, 1e-300)  # so that every vote has a total
+            packed = pack(train, test, manhattan)
+            self.parts.append(_Part(packed, feature, targets, weights, k, self.rows, len(test)))
+            self.rows += len(test)
 
     def answers(self, masks: Masks, method: str) -> Floats:
-        predictions, regression = np.empty((len(masks), self.rows)), not self.classes
-        if self.plain and method == PREDICT:
-            for packed, feature, targets, _, k, first, count in self.parts:
-                fold = *packed, feature, targets, k, regression
-                kernel.predict(*fold, masks, predictions, _UNLISTED, first, count)
-            return predictions
-        answers = []
-        for packed, feature, targets, weights, k, _, count in self.parts:
-            fold = *packed, feature, targets, k + self.leave_out, regression
-            neighbours = np.empty(len(masks) * count * (k + self.leave_out), np.uint32)
-            kernel.predict(*fold, masks, predictions, neighbours, 0, count)
-            voted = np.empty((len(masks), count))
-            shares = np.empty((len(masks) * (method != PREDICT), count, self.classes))
-            tally(neighbours, k, self.leave_out, targets, weights, regression, voted, shares)
-            answers.append(voted if method == PREDICT else shares)
-        return np.concatenate(answers, axis=1)
+        if not self.plain or method != PREDICT:
+            return self.all_answers(masks, [method])[0]
+        predictions = np.empty((len(masks), self.rows))
+        for packed, feature, targets, _, k, first, tested in self.parts:
+            fold = *packed, feature, targets, k, *self.kind
+            kernel.predict(*fold, masks, predictions, UNLISTED, first, tested)
+        return predictions
+
+    def all_answers(self, masks: Masks, methods: Sequence[str]) -> list[Floats]:
+        found: dict[str, list[Floats]] = {PREDICT: [], PROBABILITIES: []}
+        for packed, feature, targets, weights, k, _, tested in self.parts:
+            fold = *packed, feature, targets, k + self.leave_out, *self.kind
+            neighbours = np.empty(len(masks) * tested * (k + self.leave_out), np.uint32)
+            voted = np.empty((len(masks), tested))
+            shares = np.empty((len(masks) * (PROBABILITIES in methods), tested, self.classes))
+            kernel.predict(*fold, masks, voted, neighbours, 0, tested)
+            tally(neighbours, k, self.leave_out, targets, weights, not self.classes, voted, shares)
+            found[PREDICT].append(voted)
+            found[PROBABILITIES].append(shares)
+        return [np.concatenate(found[method], axis=1) for method in methods]

@@ -26,13 +26,16 @@ class Packed(NamedTuple):
     grain: Floats  # all that it adds is a multiple of this power of two; 0 if none is known
 
 
-def pack(train: Floats, test: Floats) -> Packed:
+def pack(train: Floats, test: Floats, manhattan: bool) -> Packed:
     """Each column is shifted by the lower median of some evenly spaced training rows."""
     sample = np.sort(train[:: -(-len(train) // _SHIFT_SAMPLE)], axis=0)
-    *parts, finite = _pack(train, test, sample[(len(sample) - 1) // 2])
+    train32, test32, unit, reach, grain, finite = _pack(train, test, sample[(len(sample) - 1) // 2])
     if not finite:
         raise HbfsError("Distances need finite values, but the data holds NaN or infinity.")
-    return Packed(*parts)
+    if not manhattan:
+        with np.errstate(over="ignore"):
+            reach, grain = reach * reach, grain * grain
+    return Packed(train32, test32, unit, reach, grain)
 
 
 @compiled
@@ -69,8 +72,8 @@ def _pack(train: Floats, test: Floats, shift: Floats) -> tuple[Any, ...]:
         power = math.frexp(largest)[1] - _TOP_EXPONENT
         scale[column] = math.ldexp(1.0, -power)
         unit[column] = 2 / scale[column]
-        reach[column] = (2 * (high[column] - low[column])) ** 2
-        grain[column] = 1 if coarse[column] == 0 else (fine[column] == 0) / _GRID**2
+        reach[column] = 2 * (high[column] - low[column])
+        grain[column] = 1 if coarse[column] == 0 else (fine[column] == 0) / _GRID
         finite &= not np.isnan(fine[column])
     return _blocks(train, shift, scale), _blocks(test, shift, scale), unit, reach, grain, finite
 

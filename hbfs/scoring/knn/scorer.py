@@ -90,7 +90,14 @@ class _Neighbours:
         self.calls = []
         self.queries = 0
         for (train, test, feature), targets in folds:
-            fold = (*pack(train, test), feature, targets, min(int(k), len(train)), bool(regression))
+            fold = (
+                *pack(train, test, False),
+                feature,
+                targets,
+                min(int(k), len(train)),
+                bool(regression),
+                None,
+            )
             self.calls.append((fold, self.queries, len(test)))
             self.queries += len(test)
             self.features = int(feature[-1]) + 1

@@ -3,13 +3,15 @@
 Arrays are flat and nothing checks their bounds. A tile is LANES vectors.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from llvmlite import binding, ir
 from numba import config, types
-from numba.core.cgutils import get_or_insert_function, unpack_tuple
-from numba.extending import intrinsic, models, register_model
+from numba.core.cgutils import unpack_tuple
+from numba.extending import models, register_model
+
+from hbfs.scoring.intrinsics import call, operation
 
 _FEATURES = getattr(config, "CPU_FEATURES", None)
 if _FEATURES is None:
@@ -37,41 +39,8 @@ _TILE = types.UniTuple(_VECTOR, LANES)
 _ARRAY, _NUMBERS = types.float32[::1], types.int32[::1]
 
 
-def _operation(signature: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Makes `emit(builder, *operands)` callable from compiled code; an array is its pointer."""
-
-    def define(emit: Callable[..., Any]) -> Any:
-        def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            operands = [
-                context.make_array(kind)(context, builder, value).data
-                if isinstance(kind, types.Array)
-                else value
-                for kind, value in zip(
-                    signature.args, unpack_tuple(builder, values[0]), strict=True
-                )
-            ]
-            result = emit(builder, *operands)
-            if isinstance(result, list):
-                return context.make_tuple(builder, signature.return_type, result)
-            return context.get_dummy_value() if result is None else result
-
-        def declare(_: Any, *operands: Any) -> Any:
-            return signature.return_type(types.StarArgTuple(signature.args)), generate
-
-        declare.__name__ = emit.__name__
-        return intrinsic(declare)
-
-    return define
-
-
-def _call(builder: Any, name: str, *operands: Any) -> Any:
-    kind = operands[0].type
-    declared = ir.FunctionType(kind, [kind] * len(operands))
-    return builder.call(get_or_insert_function(builder.module, declared, name), operands)
-
-
 def _fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    return _call(builder, f"llvm.fma.v{LANES}f32", a, b, c)
+    return call(builder, f"llvm.fma.v{LANES}f32", a, b, c)
 
 
 def _bits(builder: Any, *vectors: Any) -> list[Any]:
@@ -99,65 +68,65 @@ def _beside(builder: Any, tile: Any, array: Any, at: Any) -> Iterator[tuple[Any,
         yield total, _splat(builder, builder.load(builder.gep(start, [_INT(i)])))
 
 
-@_operation(_VECTOR(types.float32))
+@operation(_VECTOR(types.float32))
 def splat(builder: Any, value: Any) -> Any:
     return _splat(builder, value)
 
 
-@_operation(_VECTOR(types.int32))
+@operation(_VECTOR(types.int32))
 def splat_bits(builder: Any, bits: Any) -> Any:
     return _splat(builder, builder.bitcast(bits, ir.FloatType()))
 
 
-@_operation(_VECTOR(_ARRAY, types.intp))
+@operation(_VECTOR(_ARRAY, types.intp))
 def load(builder: Any, array: Any, at: Any) -> Any:
     return builder.load(_vector_at(builder, array, at), align=4)
 
 
-@_operation(types.none(_ARRAY, types.intp, _VECTOR))
+@operation(types.none(_ARRAY, types.intp, _VECTOR))
 def store(builder: Any, array: Any, at: Any, vector: Any) -> None:
     builder.store(vector, _vector_at(builder, array, at), align=4)
 
 
-@_operation(_VECTOR(_VECTOR, _VECTOR, _VECTOR))
+@operation(_VECTOR(_VECTOR, _VECTOR, _VECTOR))
 def fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
     """a · b + c, rounded once."""
     return _fma(builder, a, b, c)
 
 
-@_operation(_VECTOR(_VECTOR, _VECTOR, _VECTOR, _VECTOR))
+@operation(_VECTOR(_VECTOR, _VECTOR, _VECTOR, _VECTOR))
 def if_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
 
 
-@_operation(_VECTOR(_VECTOR, _VECTOR, _VECTOR, _VECTOR))
+@operation(_VECTOR(_VECTOR, _VECTOR, _VECTOR, _VECTOR))
 def if_equal(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return builder.select(builder.fcmp_ordered("==", a, b), then, otherwise)
 
 
-@_operation(types.boolean(_VECTOR, _VECTOR))
+@operation(types.boolean(_VECTOR, _VECTOR))
 def any_less(builder: Any, a: Any, b: Any) -> Any:
     return _any_less(builder, a, b)
 
 
-@_operation(_VECTOR(_VECTOR, _VECTOR))
+@operation(_VECTOR(_VECTOR, _VECTOR))
 def bit_or(builder: Any, a: Any, b: Any) -> Any:
     return builder.bitcast(builder.or_(*_bits(builder, a, b)), _FLOATS)
 
 
-@_operation(_VECTOR(_VECTOR, _VECTOR))
+@operation(_VECTOR(_VECTOR, _VECTOR))
 def bit_and(builder: Any, a: Any, b: Any) -> Any:
     return builder.bitcast(builder.and_(*_bits(builder, a, b)), _FLOATS)
 
 
-@_operation(types.UniTuple(_VECTOR, 2)(_VECTOR, _VECTOR))
+@operation(types.UniTuple(_VECTOR, 2)(_VECTOR, _VECTOR))
 def order_bits(builder: Any, a: Any, b: Any) -> Any:
     """Each lane's lesser and greater as integers, which is how floats from zero up compare."""
     names = f"llvm.smin.v{LANES}i32", f"llvm.smax.v{LANES}i32"
-    return [builder.bitcast(_call(builder, name, *_bits(builder, a, b)), _FLOATS) for name in names]
+    return [builder.bitcast(call(builder, name, *_bits(builder, a, b)), _FLOATS) for name in names]
 
 
-@_operation(_VECTOR(_VECTOR, _VECTOR))
+@operation(_VECTOR(_VECTOR, _VECTOR))
 def push_bit(builder: Any, word: Any, values: Any) -> Any:
     """Shifts each lane's 32 bits left, and sets the lowest where the value is not zero."""
     bit = builder.zext(builder.fcmp_ordered("!=", values, _FLOATS(None)), _INTS)
@@ -165,12 +134,12 @@ def push_bit(builder: Any, word: Any, values: Any) -> Any:
     return builder.bitcast(builder.or_(builder.add(bits, bits), bit), _FLOATS)
 
 
-@_operation(_TILE())
+@operation(_TILE())
 def zero_tile(builder: Any) -> Any:
     return [_FLOATS(None)] * LANES
 
 
-@_operation(_TILE(_TILE, _VECTOR, _ARRAY, types.intp))
+@operation(_TILE(_TILE, _VECTOR, _ARRAY, types.intp))
 def add_squared_gaps(builder: Any, tile: Any, vector: Any, array: Any, at: Any) -> Any:
     """tile[i] + (vector − array[at + i])²."""
     sums = []
@@ -180,18 +149,27 @@ def add_squared_gaps(builder: Any, tile: Any, vector: Any, array: Any, at: Any) 
     return sums
 
 
-@_operation(_TILE(_TILE, _VECTOR, _ARRAY, types.intp))
+@operation(_TILE(_TILE, _VECTOR, _ARRAY, types.intp))
+def add_absolute_gaps(builder: Any, tile: Any, vector: Any, array: Any, at: Any) -> Any:
+    """tile[i] + |vector − array[at + i]|."""
+    return [
+        builder.fadd(total, call(builder, f"llvm.fabs.v{LANES}f32", builder.fsub(vector, value)))
+        for total, value in _beside(builder, tile, array, at)
+    ]
+
+
+@operation(_TILE(_TILE, _VECTOR, _ARRAY, types.intp))
 def add_differing_bits(builder: Any, tile: Any, vector: Any, array: Any, at: Any) -> Any:
     """tile[i] + the number of bits in which vector and array[at + i] differ."""
     sums = []
     for total, word in _beside(builder, tile, array, at):
         differing = builder.xor(*_bits(builder, vector, word))
-        count = _call(builder, f"llvm.ctpop.v{LANES}i32", differing)
+        count = call(builder, f"llvm.ctpop.v{LANES}i32", differing)
         sums.append(builder.fadd(total, builder.sitofp(count, _FLOATS)))
     return sums
 
 
-@_operation(_VECTOR(_TILE))
+@operation(_VECTOR(_TILE))
 def least(builder: Any, tile: Any) -> Any:
     vectors = unpack_tuple(builder, tile)
     while len(vectors) > 1:
@@ -200,7 +178,7 @@ def least(builder: Any, tile: Any) -> Any:
     return vectors[0]
 
 
-@_operation(types.intp(_TILE, _VECTOR, types.intp, _ARRAY, _NUMBERS, types.intp))
+@operation(types.intp(_TILE, _VECTOR, types.intp, _ARRAY, _NUMBERS, types.intp))
 def append_less(
     builder: Any, tile: Any, bound: Any, first: Any, vectors: Any, numbers: Any, count: Any
 ) -> Any:

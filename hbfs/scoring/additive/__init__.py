@@ -1,0 +1,1 @@
+"""A sum of piecewise-linear curves, one for each feature."""

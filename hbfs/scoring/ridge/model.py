@@ -1,0 +1,85 @@
+"""scikit-learn's LinearRegression, Ridge and RidgeClassifier, and a ridge that tunes itself."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hbfs.arrays import Floats, Masks
+from hbfs.scoring.foldwise import Foldwise, by_column, centre_of
+from hbfs.scoring.measures import DECISIONS
+from hbfs.scoring.normal import Equations
+from hbfs.scoring.samples import Sample
+
+_TOLERANCE = 1e-12  # of a column's variance: with less that is its own, it repeats the others
+_PENALTIES = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0, 10_000.0)
+_TUNING_ROWS = 1000
+
+
+class Learnt(NamedTuple):
+    equations: Equations
+    # For scoring training rows as if each had been left out:
+    own: Equations
+    targets: Floats  # outputs by rows
+    weights: Floats
+    total: float  # of all the training rows' weights
+
+
+class Ridge(Foldwise):
+    """Classes are fitted as ±1. If robust, leaving one out chooses each subset's penalty."""
+
+    class_methods = (DECISIONS,)
+    penalty = 1.0
+
+    def learn(self, sample: Sample) -> Learnt:
+        train, test, feature, targets, weights, classes = sample
+        outputs = targets[:, None]
+        if classes:
+            outputs = np.where(outputs == np.arange(int(classes == 2), classes), 1.0, -1.0)
+        centre, base = centre_of(train, weights), centre_of(outputs, weights)
+        table = by_column(train - centre)
+        step = 1 if self.leave_out and train is test else -(-len(train) // _TUNING_ROWS)
+        own = np.array(table[:, ::step]) if self.robust or self.leave_out else table[:, :0]
+        right = np.array([(table * (gaps * weights)).sum(axis=1) for gaps in (outputs - base).T])
+        table *= np.sqrt(weights)
+        tables = table, by_column(test - centre), feature
+        equations = Equations.of(*tables, right, np.zeros_like(right), base)
+        some = outputs.T[:, ::step], weights[::step]
+        return Learnt(equations, equations._replace(test=own), *some, float(weights.sum()))
+
+    def leaves_out_itself(self) -> bool:
+        # A penalty that was tuned on all rows would have seen the row that is left out.
+        return self.penalty > 0 and not self.robust
+
+    def scores(self, learnt: Learnt, masks: Masks) -> Floats:
+        if self.robust:
+            return _tuned(learnt, masks)
+        if self.leave_out and self.leaves_out_itself():
+            return learnt.targets - _left_out_residuals(learnt, masks, self.penalty)
+        return learnt.equations.scores(masks, self.penalty, _TOLERANCE)
+
+
+class LeastSquares(Ridge):
+    """Where many fits are equally good, the one with the shortest coefficients."""
+
+    penalty = 0.0
+
+
+def _left_out_residuals(learnt: Learnt, masks: Masks, penalty: float) -> Floats:
+    """A row's residual over one less its leverage (Allen 1974)."""
+    leverages = np.empty((len(masks), len(learnt.weights)))
+    residuals = learnt.targets - learnt.own.scores(masks, penalty, _TOLERANCE, leverages)
+    rest = 1 - learnt.weights * (leverages + 1 / learnt.total)
+    return residuals / np.maximum(rest, 1e-15)[:, None]
+
+
+def _tuned(learnt: Learnt, masks: Masks) -> Floats:
+    losses = [
+        (np.square(_left_out_residuals(learnt, masks, penalty)) * learnt.weights).sum(axis=(1, 2))
+        for penalty in _PENALTIES
+    ]
+    best, equations = np.argmin(losses, axis=0), learnt.equations
+    scores = np.empty((len(masks), len(equations.base), equations.test.shape[1]))
+    for place in np.unique(best):
+        here = best == place
+        scores[here] = equations.scores(masks[here], _PENALTIES[place], _TOLERANCE)
+    return scores
