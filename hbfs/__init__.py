@@ -14,7 +14,7 @@ _HOMES = {
     "Selector": "hbfs.search.selector",
     "SwarmSelector": "hbfs.select.selector",
     "check_optimizer": "hbfs.search.contract",
-    "knn_error": "hbfs.scoring.knn.scorer",
+    "knn_error": "hbfs.scoring.knn.error",
     "load_dataset": "hbfs.data.load",
     "load_results": "hbfs.study.results",
     "load_split": "hbfs.study.rows",

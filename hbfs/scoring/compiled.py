@@ -15,7 +15,7 @@ from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.targets import Targets
 
 UNSCORABLE_ERROR = 1e9  # a loss can be many times that of a useless model
-_MOST_ANSWERS = 2**17  # test rows times subsets at a time, however many masks come
+MOST_ANSWERS = 2**17  # test rows times subsets at a time, however many masks come
 
 
 class Model(Protocol):
@@ -41,7 +41,7 @@ class CompiledScorer:
         self._answers(np.empty((0, self._features), np.bool_), self._method)  # compiles
 
     def errors(self, masks: Masks) -> Floats:
-        step = max(1, _MOST_ANSWERS // len(self.targets.truth))
+        step = max(1, MOST_ANSWERS // len(self.targets.truth))
         if len(masks) > step:
             batches = (masks[start : start + step] for start in range(0, len(masks), step))
             return np.concatenate([self.errors(batch) for batch in batches])

@@ -8,7 +8,7 @@ import numpy as np
 
 from hbfs.arrays import Floats, Indices
 from hbfs.errors import HbfsError
-from hbfs.scoring.measures import MEASURES, SCORINGS, Weights
+from hbfs.scoring.measures import SCORINGS, Weights
 
 # judge(rows, answers) scores the targets of `rows` against the predictions made for `answers`.
 # Both number the folds' n test rows, concatenated; n + i is a flawless prediction for row i.
@@ -60,8 +60,3 @@ def average_blocks(scores: Sequence[Floats | float], weights: Sequence[float]) -
         defined = ~np.isnan(score)
         total, counted = total + np.where(defined, score, 0) * weight, counted + defined * weight
     return total / np.where(counted > 0, counted, np.nan)
-
-
-def measure_judge(measure: str, truth: Floats, predictions: Floats) -> Judge:
-    table = np.concatenate([predictions, truth])
-    return lambda rows, answers: float(MEASURES[measure](truth[rows], table[None, answers])[0])

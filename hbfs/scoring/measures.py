@@ -128,9 +128,6 @@ SCORINGS = {
     "neg_mean_squared_error": Measure(neg_mse),
     "neg_root_mean_squared_error": Measure(neg_rmse),
 }
-MEASURES: dict[str, Callable[[Floats, Floats], Floats]] = {
-    measure.__name__: measure for measure in (accuracy, balanced_accuracy, f1_macro, r2)
-}
 
 
 def positive_class(dataset: Dataset) -> int:

@@ -8,8 +8,8 @@ from hbfs.arrays import Floats, Indices
 from hbfs.data.dataset import Dataset
 from hbfs.names import match_name
 from hbfs.scoring.folds import Fold
+from hbfs.spec.settings import SCALINGS
 
-SCALINGS = ("none", "minmax", "standard")
 # A category's commonest levels each get a column. Further ones need a second row, and room among
 # the cells that all categories share, so that postcodes cannot multiply the work without bound.
 MOST_LEVELS = 64

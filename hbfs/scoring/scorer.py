@@ -45,7 +45,7 @@ def make_scorer(
     if model and is_measure(settings.scoring):
         return CompiledScorer(dataset, folds, settings.scoring, model)
     # Deferred, since scikit-learn takes longer to import than a small study takes to run.
-    from hbfs.scoring.estimator.general import EstimatorScorer
+    from hbfs.scoring.estimator.scorer import EstimatorScorer
 
     return EstimatorScorer(dataset, folds, settings, model, jobs)
 

@@ -7,18 +7,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from hbfs.arrays import Floats
 from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.scoring.folds import Fold
 from hbfs.scoring.measures import SCORINGS
-from hbfs.scoring.preprocess import feature_widths
+from hbfs.scoring.preprocess import MOST_LEVELS, feature_widths
+from hbfs.spec.settings import Settings
 
-if TYPE_CHECKING:
-    from hbfs.spec.settings import Settings
-
+# Marks the revision on tables where levels beyond the commonest count; format 1 never let them.
+MANY_LEVELS = " with many levels"
 _KERNEL_RATE = 80e9  # pairs of rows times columns, a second
 _ALGEBRA_RATE = 8e9  # multiplications a second
 _CALL, _METRIC_CALL = 2e-6, 5e-4  # a fold's overhead, without and with a scikit-learn metric
@@ -87,7 +89,7 @@ MODELS = {
 }
 
 
-def make_model(name: str, dataset: Dataset, folds: Sequence[Fold], settings: "Settings") -> Any:
+def make_model(name: str, dataset: Dataset, folds: Sequence[Fold], settings: Settings) -> Any:
     built_in = MODELS[name]
     place = built_in.regressor if dataset.regression else built_in.classifier
     if place is None:
@@ -95,7 +97,7 @@ def make_model(name: str, dataset: Dataset, folds: Sequence[Fold], settings: "Se
     return resolve_name(f"hbfs.scoring.{place}")(dataset, folds, settings, built_in.robust)
 
 
-def built_in_model(dataset: Dataset, settings: "Settings") -> str | None:
+def built_in_model(dataset: Dataset, settings: Settings) -> str | None:
     """The compiled model that predicts, if any. A scorer that is no metric needs a real one."""
     name = settings.estimator
     if not isinstance(name, str) or name not in MODELS:
@@ -111,17 +113,19 @@ def is_measure(scoring: object) -> bool:
     return isinstance(scoring, str) and scoring in SCORINGS
 
 
-def scorer_traits(dataset: Dataset, settings: "Settings") -> Traits:
+def scorer_traits(dataset: Dataset, settings: Settings) -> Traits:
     name, widths = built_in_model(dataset, settings), feature_widths(dataset, settings.max_levels)
+    counts = (len(np.unique(dataset.X[:, feature])) for feature in dataset.categorical)
+    levels = MANY_LEVELS if any(count > MOST_LEVELS for count in counts) else ""
     if name and is_measure(settings.scoring):
-        revision = f"{name} {MODELS[name].revision}"
+        revision = f"{name} {MODELS[name].revision}{levels}"
         return Traits(revision, True, True, widths, 0, MODELS[name].cost, _CALL)
     from hbfs.scoring.estimator.building import estimator_of, libraries, members_of
 
     if name:
-        revision = f"{name} {MODELS[name].revision}, {libraries()}"
+        revision = f"{name} {MODELS[name].revision}{levels}, {libraries()}"
         return Traits(revision, False, False, widths, 0, MODELS[name].cost, _METRIC_CALL)
     estimator = estimator_of(settings, dataset.regression, settings.k)
     members = members_of(estimator)
     cost = partial(_estimator_cost, members)
-    return Traits(libraries(estimator), False, False, widths, members, cost)
+    return Traits(libraries(estimator) + levels, False, False, widths, members, cost)

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from hbfs.scoring.preprocess import MOST_LEVELS
+from hbfs.scoring.traits import MANY_LEVELS
 from hbfs.spec.estimators import FAMILIES
 from hbfs.spec.settings import Settings
 from hbfs.study.cell import Cell
@@ -62,6 +64,8 @@ def migrate_cell(cell: Cell) -> Cell:
 
 def as_computed(settings: Settings, revisions: dict[str, str], regression: bool) -> Settings:
     """For verifying: with scikit-learn's own model where today a compiled one has its name."""
+    if MANY_LEVELS not in revisions["scorer"]:
+        settings = replace(settings, max_levels=min(settings.max_levels, MOST_LEVELS))
     if revisions["scorer"] != _SCIKIT_LEARN:
         return settings
     if settings.estimator == "knn":

@@ -38,7 +38,7 @@ def folds_of(dataset):
 
 
 def scorer(dataset, estimator=None, scoring=None, **others):
-    estimator, scoring = checked_estimator(estimator), checked_scoring(scoring)
+    estimator, scoring = checked_estimator(estimator or "knn"), checked_scoring(scoring)
     settings = Settings(estimator=estimator, scoring=scoring, **others).for_dataset(dataset)
     return make_scorer(dataset, folds_of(dataset), settings)
 
@@ -171,7 +171,7 @@ def test_random_estimators_are_seeded_and_leave_the_global_state_alone():
 
 
 def test_names_have_one_spelling():
-    assert checked_estimator("KNN") is None
+    assert checked_estimator("KNN") == "knn"
     assert checked_estimator("rf") == "forest"
     assert checked_estimator("svc( kernel=linear,C=2 )") == "SVC(C=2, kernel='linear')"
     assert checked_estimator("logistic(solver=newton-cg)") == "logistic(solver='newton-cg')"

@@ -15,7 +15,9 @@ from hbfs.data.dataset import Dataset
 from hbfs.run.splits import make_folds
 from hbfs.scoring.folds import Fold
 from hbfs.scoring.knn import kernel
-from hbfs.scoring.knn.scorer import KnnScorer
+from hbfs.scoring.knn.model import Knn
+from hbfs.scoring.scorer import make_scorer
+from hbfs.spec.settings import Settings
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 
@@ -129,7 +131,7 @@ def test_scorer_pools_its_folds_as_scikit_learn_would(scoring, metric):
         learner = KNeighborsRegressor() if regression else KNeighborsClassifier()
         predicted[test] = learner.fit(scaled[train], y[train]).predict(scaled[test])
     expected = metric(y, predicted, **({"average": "macro"} if scoring == "f1_macro" else {}))
-    scorer = KnnScorer(dataset, folds, "minmax", scoring, 5)
+    scorer = make_scorer(dataset, folds, Settings(scoring=scoring).for_dataset(dataset))
     assert scorer.score(mask) == pytest.approx(expected)
     batch = np.vstack([rng.random((700, 6)) < 0.5, mask])
     assert scorer.errors(batch)[-1] == 1 - scorer.score(mask)
@@ -139,7 +141,8 @@ def test_a_category_is_one_feature_whose_levels_have_no_order():
     # By its codes the query's 0 is next to the 1s; as a category, only the number decides.
     X = np.array([[1, 0.4], [1, 0.4], [9, 0.1], [5, 1.0], [0, 0.0]])
     dataset = Dataset("made", X, np.array([0, 0, 1, 0, 1]), ["kind", "size"], categorical=(0,))
-    scorer = KnnScorer(dataset, [Fold(np.arange(4), np.array([4]))], "none", "accuracy", 1)
+    settings = Settings(scaling="none", k=1).for_dataset(dataset)
+    scorer = make_scorer(dataset, [Fold(np.arange(4), np.array([4]))], settings)
     assert scorer.score(np.array([True, True])) == 1
 
 
@@ -195,8 +198,10 @@ def test_repeated_rows_and_short_distances_change_no_prediction(levels, unit):
     y = np.random.default_rng(0).normal(size=1150)  # all different, so any other neighbour shows
     X = np.vstack([X_train, X_test])
     dataset = Dataset("made", X * unit, y, ["x"] * len(levels), regression=True)
-    scorer = KnnScorer(dataset, [Fold(np.arange(1000), np.arange(1000, 1150))], "none", "r2", 7)
-    for mask, predictions in zip(masks, scorer.predict(masks), strict=True):
+    model = Knn(
+        dataset, [Fold(np.arange(1000), np.arange(1000, 1150))], Settings(scaling="none", k=7)
+    )
+    for mask, predictions in zip(masks, model.answers(masks, "predict"), strict=True):
         distances = ((X_test[:, None, mask] - X_train[:, mask]) ** 2).sum(axis=2)
         neighbours = distances.argsort(axis=1, kind="stable")[:, :7]
         assert predictions == pytest.approx(y[neighbours].mean(axis=1), abs=1e-12)

@@ -2,8 +2,12 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from hbfs.scoring.judge import measure_judge
 from hbfs.select.interval import compare
+
+
+def accuracy_judge(truth, predictions):
+    table = np.concatenate([predictions, truth])
+    return lambda rows, answers: np.mean(truth[rows] == table[answers])
 
 
 @pytest.fixture
@@ -13,7 +17,7 @@ def intervals(table):
     def of(first, second, groups=None):
         rows = np.arange(len(first))
         truth = (rows >= len(rows) / 2).astype(float)
-        judges = [measure_judge("accuracy", truth, abs(truth - wrong)) for wrong in (first, second)]
+        judges = [accuracy_judge(truth, abs(truth - wrong)) for wrong in (first, second)]
         dataset = table(truth[:, None], truth, groups=groups)
         return compare(*judges, dataset, rows, np.random.default_rng(0))
 

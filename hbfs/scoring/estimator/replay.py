@@ -7,7 +7,6 @@ answers from predictions already made. Pooled so, a class that one fold lacks do
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -21,10 +20,11 @@ from hbfs.arrays import Floats, Indices
 from hbfs.errors import HbfsError
 from hbfs.scoring.judge import Answers, Judge
 from hbfs.scoring.measures import Weights
+from hbfs.scoring.targets import certain_answers
 
 
 def _offered(method: str) -> Callable[[Any], Any]:
-    return available_if(lambda replay: hasattr(replay.original, method))
+    return available_if(lambda replay: method in replay.methods)
 
 
 class Replay(BaseEstimator):
@@ -36,11 +36,11 @@ class Replay(BaseEstimator):
     def __init__(
         self,
         answers: Callable[[str], Floats],
-        original: Any,
+        methods: Sequence[str],
         classes: NDArray[Any] | None,
         present: Indices,
     ) -> None:
-        self.answers, self.original, self.classes = answers, original, classes
+        self.answers, self.methods, self.classes = answers, methods, classes
         # Metrics expect the columns in the order of the sorted labels.
         self.present = present if classes is None else present[np.argsort(classes[present])]
 
@@ -91,24 +91,6 @@ def fitted_answers(model: Any, X: Floats, method: str, classes: NDArray[Any] | N
     return answers
 
 
-def certain_answers(targets: Floats, method: str, classes: int) -> Floats:
-    """The answers of a model that is sure of `targets`."""
-    if method == "predict":
-        return targets
-    chosen = targets[:, None] == np.arange(classes)
-    return np.where(chosen, 1.0, 0.0 if method == "predict_proba" else -1.0)
-
-
-def constant_answers(targets: Floats, method: str, classes: int) -> Floats:
-    """The answers of a model that sees no feature: the mean, or the classes' shares."""
-    if not classes:
-        return np.full(len(targets), targets.mean())
-    shares = np.bincount(targets.astype(np.intp), minlength=classes) / len(targets)
-    if method == "predict":
-        return np.full(len(targets), float(shares.argmax()))
-    return np.broadcast_to(shares, (len(targets), classes))
-
-
 def is_metric(scoring: Any) -> bool:
     """Whether it only compares answers with targets, as all that make_scorer returns do."""
     return isinstance(get_scorer(scoring), type(get_scorer("accuracy")))
@@ -125,8 +107,7 @@ class ReplayedMetric:
     ) -> Judge:
         codes = np.arange(0 if self.classes is None else len(self.classes))
         present = np.flatnonzero(np.isin(codes, truth))
-        offered = SimpleNamespace(**dict.fromkeys(methods))
-        replay = Replay(answers, offered, self.classes, present if len(present) > 1 else codes)
+        replay = Replay(answers, methods, self.classes, present if len(present) > 1 else codes)
         targets = labelled(truth, self.classes)
 
         def judge(rows: Indices, answers: Indices) -> float:

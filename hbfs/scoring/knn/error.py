@@ -1,0 +1,87 @@
+"""The kernel on plain arrays."""
+
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hbfs.arrays import Floats
+from hbfs.errors import HbfsError
+from hbfs.names import match_name
+from hbfs.scoring.compiled import MOST_ANSWERS, checked_masks
+from hbfs.scoring.knn import kernel
+from hbfs.scoring.knn.model import UNLISTED
+from hbfs.scoring.knn.packing import pack
+from hbfs.spec.settings import DISTANCES
+
+
+def knn_error(
+    X_train: ArrayLike,
+    y_train: ArrayLike,
+    X_test: ArrayLike,
+    y_test: ArrayLike,
+    masks: ArrayLike,
+    k: int = 5,
+    distance: str = "euclidean",
+) -> Floats:
+    """The error rate of each row of a Boolean mask matrix, with no scaling; 1 for an empty mask.
+
+    Equally near neighbours go by training row, and a tied vote goes to the smallest label.
+    """
+    train, test = _table(X_train, "X_train"), _table(X_test, "X_test")
+    try:
+        masks = np.atleast_2d(masks)
+    except ValueError:
+        raise HbfsError("The rows of masks must all have the same length.") from None
+    if masks.ndim != 2 or not train.shape[1] == test.shape[1] == masks.shape[1]:
+        raise HbfsError(
+            "X_train, X_test and masks need the same number of columns; their shapes are "
+            f"{train.shape}, {test.shape} and {masks.shape}."
+        )
+    if masks.dtype != np.bool_ and not np.isin(masks, (0, 1)).all():
+        raise HbfsError("masks must be Boolean, or zeros and ones.")
+    if not isinstance(k, Integral) or not 1 <= k <= len(train):
+        raise HbfsError(f"k must be a whole number from 1 to the {len(train)} training rows: {k}.")
+    labels = _label_codes(y_train, len(train), y_test, len(test))
+    known, truth = labels[: len(train)], labels[len(train) :]
+    manhattan = match_name(distance, DISTANCES, "distance") == "manhattan"
+    columns, masks = np.arange(train.shape[1]), checked_masks(masks, train.shape[1])
+    fold = *pack(train, test, manhattan), columns, known, int(k), False, manhattan or None
+    errors, step = np.ones(len(masks)), max(1, MOST_ANSWERS // len(test))
+    for start in range(0, len(masks), step):
+        batch = masks[start : start + step]
+        predictions = np.empty((len(batch), len(test)))
+        kernel.predict(*fold, batch, predictions, UNLISTED, 0, len(test))
+        errors[start : start + step] = (predictions != truth).sum(axis=1) / len(test)
+    return np.where(masks.any(axis=1), errors, 1.0)
+
+
+def _table(values: ArrayLike, name: str) -> Floats:
+    try:
+        table = np.asarray(values, np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise HbfsError(f"{name} must be a table of numbers: {error}") from None
+    if table.ndim != 2 or not table.size:
+        raise HbfsError(f"{name} must have rows and columns; its shape is {table.shape}.")
+    # A read-only array is another type to Numba, which would compile the kernel once more.
+    return table if table.flags.writeable else table.copy()
+
+
+def _label_codes(y_train: ArrayLike, known: int, y_test: ArrayLike, queries: int) -> Floats:
+    """Each label's place in sorted order: the training rows', then the test rows'."""
+    parts = np.asarray(y_train), np.asarray(y_test)
+    if (parts[0].shape, parts[1].shape) != ((known,), (queries,)):
+        raise HbfsError(
+            f"y_train and y_test need a label for each of {known} and {queries} rows; "
+            f"their shapes are {parts[0].shape} and {parts[1].shape}."
+        )
+    labels = np.concatenate(parts)
+    try:
+        names = np.unique(labels)
+        complete = (names == names).all()
+    except TypeError:
+        complete = False
+    # NumPy would turn the numbers into text, and 1.0 would never equal "1".
+    if not complete or isinstance(parts[0][0], str) != isinstance(parts[1][0], str):
+        raise HbfsError("Labels must be all numbers or all text, and none may be missing.")
+    return names.searchsorted(labels).astype(np.float64)
