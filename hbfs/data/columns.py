@@ -46,7 +46,8 @@ class Column:
         return self.kind == "number" and bool((self.present == np.floor(self.present)).all())
 
     def take(self, rows: np.ndarray) -> "Column":
-        return replace(self, values=self.values[rows])
+        """`rows` ascend, so as many as it has are all of them."""
+        return self if len(rows) == len(self.values) else replace(self, values=self.values[rows])
 
     def as_category(self, remark: str = "") -> "Column":
         if self.kind == "category":

@@ -10,9 +10,14 @@ from hbfs.arrays import Floats
 from hbfs.data import notes, rowwise
 from hbfs.data.columns import Column, ColumnReader
 from hbfs.data.dataset import Dataset
+from hbfs.data.dependence import ROWS, Clues, filled_time, find_dependence
 from hbfs.data.frames import as_table
+from hbfs.data.identities import group_numbers
+from hbfs.data.leaks import gives_away
+from hbfs.data.mending import Mender
+from hbfs.data.naming import names_a_record, names_an_id
 from hbfs.data.options import FILE_ORDER, NONE, ReadOptions
-from hbfs.data.table import frame_table
+from hbfs.data.table import Table, frame_table
 from hbfs.data.target import decide_task, target_values
 from hbfs.errors import HbfsError
 
@@ -25,41 +30,93 @@ def encode_frame(
     groups: Any = None,
     weights: Any = None,
     time: Any = None,
+    as_is: Sequence[str] = (),
     name: str = "X",
 ) -> Dataset:
     """Every column becomes one feature and every row stays, so that masks fit the frame.
 
     `frame` is a DataFrame of any library, an array or a sparse matrix. With `regression=None` the
     values of `y` decide, as they do for a file. `groups`, `weights` and `time` have a value for
-    each row; `time` may also be a column's name, "rows" or "none".
+    each row. `time` may also be a column's name or "rows". Groups and time are inferred as for a
+    file unless they are "none". `as_is` names columns, "y" or "all".
     """
     table = as_table(frame)
     rows = len(table)
     if not rows:
         raise HbfsError(f"X needs rows and columns; its shape is {np.shape(frame)}.")
     reader = ColumnReader(table, ReadOptions())
-    columns = [reader.read(index) for index in range(len(table.columns))]
-    target = _lone_column(y, "y", rows).read(0)
+    columns = {index: reader.read(index) for index in range(len(table.columns))}
+    lone, last = _lone_column(y, "y", rows), len(columns)
+    both = Table([*table.names, "y"], [*table.columns, *lone.table.columns], table.how)
+    given = lone.read(0)
+    mender = Mender({**columns, last: given}, both, ReadOptions.parse({"as_is": as_is}).as_is)
+    target = mender.target(last, given, table.place, cap=True)
     if (gaps := np.isnan(target.values)).any():
-        raise HbfsError(f"y is missing (NaN) in row {gaps.argmax() + 1}. Remove such rows.")
+        mark = given.values[gaps.argmax()]
+        what = "missing (NaN)" if np.isnan(mark) else f"{mark:.10g}, which marks a gap,"
+        other = "" if np.isnan(mark) else ', or pass as_is="y"'
+        raise HbfsError(f"y is {what} in row {gaps.argmax() + 1}. Remove such rows{other}.")
+    columns = {index: mender.mend(index, column) for index, column in columns.items()}
     task = None if regression is None else "regression" if regression else "classification"
-    regression, _ = decide_task(target, "y", task)
-    if isinstance(time, str):
-        word = time.casefold() if time not in table.names else ""
-        ordinal = np.arange(rows) if word == FILE_ORDER else None
-        time = ordinal if word in (NONE, FILE_ORDER) else table.columns[table.find(time)]
+    regression, _ = decide_task(target, "y", task, columns.values())
+    for index in mender.find_outliers(columns, None if regression else target.values):
+        columns[index] = mender.mend(index, columns[index])
+
+    ids = {i: one for i, one in columns.items() if names_an_id(table.names[i])}
+    clues = Clues(
+        names=table.names,
+        target=target.values,
+        regression=regression,
+        features={index: column for index, column in columns.items() if index not in ids},
+        others=ids,
+        groups=_by_row(_named(groups, table), "groups", rows, rowwise.group_codes),
+        time=_by_row(_named(time, table), "time", rows, rowwise.time_values),
+        find_groups=groups is None,
+        find_time=time is None,
+    )
+    inferred = find_dependence(clues)
+    groups, time = clues.groups, clues.time
+    if inferred.groups is not None:
+        groups = group_numbers(reader.identities(inferred.groups))
+    if inferred.time is not None:
+        ordinal = inferred.time == ROWS
+        time = np.arange(rows) * 1.0 if ordinal else filled_time(columns[inferred.time].values)
+    records = _record_numbers(columns, clues, mender.as_is)
+    columns |= dict.fromkeys(records, Column("number", np.zeros(rows)))
     dataset = Dataset(
         name=name,
-        X=stack(columns),
+        X=stack(list(columns.values())),
         y=target_values(target, regression),
         feature_names=table.names,
-        categorical=categories(columns),
+        categorical=categories(list(columns.values())),
         regression=regression,
-        groups=_by_row(groups, "groups", rows, rowwise.group_codes),
-        time=_by_row(time, "time", rows, rowwise.time_values),
+        groups=groups,
+        time=time,
         weights=_by_row(weights, "weights", rows, rowwise.weight_values),
     )
-    return replace(dataset, notes=tuple(notes.leaks(dataset)))
+    blanked = notes.record_numbers([table.names[index] for index in records])
+    return replace(dataset, notes=(*notes.leaks(dataset), *blanked, *inferred.notes, *mender.notes))
+
+
+def _record_numbers(columns: dict[int, Column], clues: Clues, as_is: set[int]) -> list[int]:
+    """IDs that give the target away. They must keep their place, so they are made constant."""
+    return [
+        index
+        for index, column in columns.items()
+        if index not in as_is
+        and (index in clues.others or names_a_record(clues.names[index]))
+        and column.distinct >= 0.9 * len(column.values)
+        and gives_away(column.values, clues.target, clues.regression)
+    ]
+
+
+def _named(given: Any, table: Table) -> Any:
+    """The values that a word stands for."""
+    if not isinstance(given, str):
+        return given
+    if given not in table.names and given.casefold() in (NONE, FILE_ORDER):
+        return np.arange(len(table)) if given.casefold() == FILE_ORDER else None
+    return table.columns[table.find(given)].to_pandas()
 
 
 def stack(columns: Sequence[Column]) -> Floats:

@@ -3,19 +3,17 @@
 from collections import defaultdict
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from hbfs.arrays import Indices
 from hbfs.data import screening
 from hbfs.data.columns import Column
 from hbfs.data.dataset import Dataset
-from hbfs.data.roles import NAMED_ID
+from hbfs.data.leaks import joint_leak, leaking_features
 from hbfs.data.table import Table
 from hbfs.data.target import gap_like_labels
 from hbfs.data.wording import counted, listed, named, quoted
 
-_MOST_REMARKS = 5
+_MOST_REMARKS, _MOST_PARTS = 5, 30
 
 
 def contents(table: Table, dataset: Dataset, columns: dict[int, Column], constant: int) -> str:
@@ -54,11 +52,32 @@ def rows_left_out(table: Table, rows: Indices) -> str:
 
 
 def leaks(dataset: Dataset) -> list[str]:
-    names = [dataset.feature_names[index] for index in screening.leaking_features(dataset)]
+    alone = leaking_features(dataset)
+    lines = []
+    if names := [dataset.feature_names[index] for index in alone]:
+        lines.append(
+            f"{named(names)} alone {'gives' if len(names) == 1 else 'each give'} the target away"
+        )
+    if names := [dataset.feature_names[index] for index in joint_leak(dataset, alone)]:
+        what = "target" if dataset.regression else "class"
+        lines.append(f"{named(names, _MOST_PARTS)} together spell out the {what}")
+    advice = "Use --drop for a column that is unknown when you predict."
+    return [f"Possible leak: {line}. {advice}" for line in lines]
+
+
+def record_numbers(names: list[str]) -> list[str]:
     return [
-        f"Possible leak: {named(names)} alone {'gives' if len(names) == 1 else 'each give'} "
-        "the target away. Use --drop for a column that is unknown when you predict."
+        f"Left out {named(names)}, since what numbers the records predicts nothing about new "
+        "ones. Use --keep if it is a measurement."
     ] * bool(names)
+
+
+def shared_groups(dataset: Dataset) -> list[str]:
+    groups, test = dataset.groups, dataset.given_test
+    if groups is None or test is None:
+        return []
+    shared = len(np.intersect1d(groups[test], groups[~test]))
+    return [f"Possible leak: both files have rows of {counted(shared, 'group')}."] * bool(shared)
 
 
 def possible_ids(table: Table, columns: dict[int, Column]) -> list[str]:
@@ -83,19 +102,3 @@ def remarks(table: Table, columns: dict[int, Column], outcome: Column, target: i
     if len(remarks) > _MOST_REMARKS:
         remarks[_MOST_REMARKS:] = [f"{len(remarks) - _MOST_REMARKS:,} more have such remarks."]
     return lines + remarks
-
-
-def possible_groups(table: Table, left_out: dict[int, str]) -> list[str]:
-    """An ID that repeats lets a model score well by recognising whose row it is."""
-    ids = [index for index, reason in left_out.items() if reason == NAMED_ID]
-    repeating = [table.names[index] for index in ids if _repeats(table.columns[index])]
-    if not repeating:
-        return []
-    return [
-        f"Values repeat in {named(repeating)}. If rows with one value belong together, use "
-        "--groups, or scores will be too good; if it is a feature, use --keep."
-    ]
-
-
-def _repeats(column: pa.Array) -> bool:
-    return not pa.types.is_nested(column.type) and 1 < len(pc.unique(column)) < 0.9 * len(column)

@@ -1,23 +1,26 @@
 """A table becomes a dataset, with an account of every choice made on the way."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
-from hbfs.arrays import Floats, Indices
-from hbfs.data import notes, rowwise, screening
+from hbfs.arrays import Indices
+from hbfs.data import notes, screening
+from hbfs.data.assemble import Assembler
 from hbfs.data.columns import Column, ColumnReader
 from hbfs.data.dataset import Dataset
-from hbfs.data.encode import categories, stack
-from hbfs.data.heldout import HeldOutTable
-from hbfs.data.options import FILE_ORDER, ReadOptions
-from hbfs.data.roles import Roles, assign_roles
+from hbfs.data.dependence import ROWS, Clues, Dependence, find_dependence
+from hbfs.data.identities import record_reason
+from hbfs.data.mending import Mender
+from hbfs.data.naming import names_a_record, names_a_time, names_an_id
+from hbfs.data.options import ReadOptions
+from hbfs.data.roles import DROPPED, Roles, assign_roles
 from hbfs.data.table import Table
-from hbfs.data.target import decide_task, target_values
+from hbfs.data.target import decide_task
 from hbfs.data.wording import counted, quoted
 from hbfs.errors import HbfsError
 
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
 
 FEWEST_ROWS = 5  # one for each fold
 CONSTANT = "constant"
+_MOST_OTHERS = 50  # columns that are looked at although they are left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,32 +76,50 @@ def interpret(table: Table, name: str, options: ReadOptions, test: Table | None 
     reader = ColumnReader(table, options)
     roles = assign_roles(reader, unnamed)
     target = table.names[roles.target]
+    mender = Mender({**roles.features, roles.target: roles.outcome}, table, options.as_is)
+    roles.outcome = mender.target(roles.target, roles.outcome, table.place)
     rows = np.flatnonzero(~np.isnan(roles.outcome.values))
     _check_rows(len(rows), f" with a value of the target {quoted(target)}")
-    regression, task = decide_task(roles.outcome.take(rows), target, options.task)
+    outcome = roles.outcome.take(rows)
+    roles.features = {index: mender.mend(index, one) for index, one in roles.features.items()}
     _screen(roles, rows)
+    columns = {index: column.take(rows) for index, column in roles.features.items()}
+    regression, task = decide_task(outcome, target, options.task, columns.values())
+    for index in mender.find_outliers(columns, None if regression else outcome.values):
+        roles.features[index] = mender.mend(index, roles.features[index])
+
+    assembler = Assembler(reader, roles, rows)
+    clues = Clues(
+        names=table.names,
+        target=outcome.values,
+        regression=regression,
+        features=columns,
+        others=_others(reader, roles, rows),
+        kept=frozenset(roles.kept),
+        groups=assembler.groups(),
+        time=assembler.time(),
+        find_groups=options.groups is None,
+        find_time=options.time is None,
+    )
+    inferred = find_dependence(clues)
+    records = _leave_out_ids(roles, clues, inferred)
     reasons = {table.names[index]: reason for index, reason in sorted(roles.left_out.items())}
     if not roles.features:
         left = notes.columns_left_out(reasons)
         raise HbfsError(f"Read as {table.how[0]}, it has no column to be a feature. {left}".strip())
+    if test is not None:
+        assembler.add_test(test, mender, inferred)
+    dataset, columns = assembler.dataset(name, regression, inferred), roles.features
 
-    columns = roles.features
-    source = _Rows(reader, roles, rows, test)
-    dataset = Dataset(
-        name=name,
-        X=stack([source.column(index, column) for index, column in columns.items()]),
-        y=target_values(source.column(roles.target, roles.outcome), regression),
-        feature_names=[table.names[index] for index in columns],
-        categorical=categories(list(columns.values())),
-        regression=regression,
-        groups=source.job(roles.groups, rowwise.group_codes),
-        time=source.time(),
-        weights=source.weights(),
-        given_test=None if test is None else source.rows >= len(table),
-    )
-    doubts = [*table.warnings, *notes.leaks(dataset), *notes.possible_ids(table, columns)]
-    if options.groups is None:
-        doubts += notes.possible_groups(table, roles.left_out)
+    doubts = [
+        *table.warnings,
+        *notes.leaks(dataset),
+        *notes.record_numbers([table.names[index] for index in records]),
+        *notes.possible_ids(table, columns),
+        *notes.shared_groups(dataset),
+        *inferred.notes,
+        *mender.notes,
+    ]
     choice = f"Target {quoted(target)} (column {roles.target + 1}, {roles.why}): {task}."
     contents = notes.contents(table, dataset, columns, list(reasons.values()).count(CONSTANT))
     summary = [
@@ -105,12 +127,16 @@ def interpret(table: Table, name: str, options: ReadOptions, test: Table | None 
         choice + notes.rows_left_out(table, rows),
     ]
     if test is not None:
-        held = len(source.rows) - len(rows)
+        held = len(dataset.y) - len(rows)
         lacking = f", leaving out {len(test) - held:,} without a target" * (held < len(test))
         summary.append(f"The test file gives {counted(held, 'row')} of these{lacking}.")
     groups, time, weights = (
-        None if index is None else table.names[index]
-        for index in (roles.groups, roles.time, roles.weights)
+        None if index is None or index == ROWS else table.names[index]
+        for index in (
+            inferred.groups if roles.groups is None else roles.groups,
+            inferred.time if roles.time is None else roles.time,
+            roles.weights,
+        )
     )
     return Reading(
         dataset=replace(dataset, notes=tuple(doubts)),
@@ -127,56 +153,35 @@ def interpret(table: Table, name: str, options: ReadOptions, test: Table | None 
     )
 
 
-class _Rows:
-    """The rows that the dataset gets: those with a target, and then a test file's."""
+def _others(reader: ColumnReader, roles: Roles, rows: Indices) -> dict[int, Column]:
+    """Leaving out an ID or a date does not make the rows that share it independent."""
+    others = {}
+    wanted = [index for index, why in roles.left_out.items() if why not in (CONSTANT, "empty")]
+    for index in wanted[:_MOST_OTHERS]:
+        name = reader.table.names[index]
+        with suppress(HbfsError):  # a column that is left out can cause no error
+            column = reader.identities(index) if names_an_id(name) else None
+            if column is None or column.distinct == len(column.present):  # it may give an order
+                column = reader.read(index)
+            named = names_an_id(name) or names_a_record(name) or names_a_time(name)
+            if named or column.kind == "date" or roles.left_out[index] != DROPPED:
+                others[index] = column.take(rows)
+    return others
 
-    def __init__(self, reader: ColumnReader, roles: Roles, rows: Indices, test: Table | None):
-        self.reader, self.roles, self.rows = reader, roles, rows
-        self.test = None
-        if test is not None:
-            jobs = (roles.target, roles.groups, roles.time, roles.weights)
-            needed = {*roles.features, *(index for index in jobs if index is not None)}
-            self.test = HeldOutTable(reader.table, test, reader.options, needed)
-            outcome = self.test.extend(roles.target, roles.outcome)
-            self.rows = np.flatnonzero(~np.isnan(outcome.values))
-            if len(self.rows) == len(rows):
-                raise HbfsError("No row of the test file has a value of the target.")
 
-    def column(self, index: int, first: Column) -> Column:
-        column = first if self.test is None else self.test.extend(index, first)
-        return column if len(column.values) == len(self.rows) else column.take(self.rows)
-
-    def job(self, index: int | None, decode: Callable[[Column, rowwise.Place], Any]) -> Any:
-        if index is None:
-            return None
-        table = self.reader.table
-        identifies = decode is rowwise.group_codes
-        first = (
-            self.reader.identities(index).as_category() if identifies else self.reader.read(index)
-        )
-        name = quoted(table.names[index])
-        return decode(self.column(index, first), lambda row: f"Column {name}, {self.place(row)}")
-
-    def place(self, row: int) -> str:
-        later = self.test is not None and self.rows[row] >= len(self.reader.table)
-        return (self.test.reader if self.test and later else self.reader).table.place(
-            self.rows[row]
-        )
-
-    def time(self) -> Floats | None:
-        if self.roles.time is None and (self.reader.options.time or "").casefold() == FILE_ORDER:
-            return self.rows.astype(np.float64)
-        return self.job(self.roles.time, rowwise.time_values)
-
-    def weights(self) -> Floats | None:
-        """A column's, or else those that the format holds."""
-        tables = [self.reader.table, *([self.test.table] if self.test else [])]
-        stored = [table.weights for table in tables]
-        if self.reader.options.weights is not None or all(part is None for part in stored):
-            return self.job(self.roles.weights, rowwise.weight_values)
-        parts = [np.ones(len(t)) if w is None else w for t, w in zip(tables, stored, strict=True)]
-        column = Column("number", np.concatenate(parts)[self.rows])
-        return rowwise.weight_values(column, lambda row: self.place(row).capitalize())
+def _leave_out_ids(roles: Roles, clues: Clues, inferred: Dependence) -> list[int]:
+    """Those that have been given a job, and record numbers. Gives the latter."""
+    for index, job in ((inferred.groups, "the groups"), (inferred.time, "the time")):
+        spare = index not in roles.kept and len(roles.features) > 1
+        if index is not None and index in roles.features and spare:
+            roles.leave_out(index, job)
+    records = []
+    for index in roles.features.keys() - roles.kept:
+        column, name = clues.features[index], clues.names[index]
+        if reason := record_reason(column, name, index == 0, clues.target, clues.regression):
+            roles.leave_out(index, reason)
+            records.append(index)
+    return sorted(records)
 
 
 def _check_rows(count: int, which: str) -> None:
@@ -189,7 +194,7 @@ def _check_rows(count: int, which: str) -> None:
 def _screen(roles: Roles, rows: Indices) -> None:
     """Leaves out the features that cannot help on these rows."""
     for index, whole in list(roles.features.items()):
-        column = whole if len(rows) == len(whole.values) else whole.take(rows)
+        column = whole.take(rows)
         constant = screening.is_constant(column)
         if constant and screening.is_tick_box(column):
             roles.features[index] = whole.as_category()

@@ -1,6 +1,7 @@
 """Which column to predict, and whether it holds classes or amounts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,22 @@ from numpy.typing import NDArray
 
 from hbfs.data.cells import NUMBER_GAPS
 from hbfs.data.columns import Column
-from hbfs.data.naming import label_columns, names_an_amount, names_classes
+from hbfs.data.naming import (
+    label_columns,
+    names_a_count,
+    names_an_amount,
+    names_classes,
+    names_kinds,
+)
 from hbfs.data.screening import id_reason, resembles_id
+from hbfs.data.series import bends_removed, explained
 from hbfs.data.table import Table
 from hbfs.data.wording import counted, listed, named, quoted
 from hbfs.errors import HbfsError
 
 MOST_NUMBERED_CLASSES = 20
 _MOST_FRACTIONAL_CLASSES = 5
+_SAMPLED_FEATURES = 30
 _ASK = "Name it with --target: a name, a number from 1, first or last."
 
 
@@ -88,7 +97,34 @@ def _is_compact(column: Column) -> bool:
     return column.whole and repeats and bool(np.ptp(column.values) < 2 * column.distinct)
 
 
-def decide_task(column: Column, name: str, task: str | None) -> tuple[bool, str]:
+def _holds_counts(column: Column, name: str, features: Iterable[Column]) -> bool:
+    """Whether a few whole numbers count something: by name, or since they thin out as counts do."""
+    values, counts = np.unique(column.present, return_counts=True)
+    if not column.whole or len(values) < 3 or values[0] < 0 or names_kinds(name):
+        return False
+    if names_a_count(name):
+        return True
+    # A rating of 3 to 8 has that shape too, but is short and does not start at 0.
+    if len(values) < (5 if values[0] == 0 else 8) or np.median(np.diff(values)) > 1:
+        return False
+    peak = int(counts[1:].argmax()) + 1  # zeros may be in excess
+    away = np.concatenate([np.diff(counts[peak:]), -np.diff(counts[1 : peak + 1])])
+    noise = np.sqrt(np.concatenate([counts[peak + 1 :], counts[1:peak]]))
+    thins = counts[-1] <= (0.05 if len(values) < 8 else 0.2) * counts.max()
+    return bool(thins and (away <= 3 * noise).all()) and not _is_unordered(column, features)
+
+
+def _is_unordered(column: Column, features: Iterable[Column]) -> bool:
+    """Whether the features tell the values apart in no smooth way, as if they were mere names."""
+    codes = np.unique(column.values, return_inverse=True)[1]
+    numbers = islice((one for one in features if one.kind == "number"), _SAMPLED_FEATURES)
+    unexplained = (explained(bends_removed(one.values, codes), codes) for one in numbers)
+    return any(share > max(0.1, 4 * codes.max() / len(codes)) for share in unexplained)
+
+
+def decide_task(
+    column: Column, name: str, task: str | None, features: Iterable[Column] = ()
+) -> tuple[bool, str]:
     """Whether it is a regression, and a phrase that says so."""
     if column.distinct < 2:
         value = quoted(target_values(column, regression=False)[0])
@@ -111,6 +147,8 @@ def decide_task(column: Column, name: str, task: str | None) -> tuple[bool, str]
         return False, f"classification, {classes}"
     if task == "regression":
         return True, "regression"
+    if _is_coded(column) and _holds_counts(column, name, features):
+        return True, "regression, as it holds counts (--task classification reads them as classes)"
     named_classes = names_classes(name) and _is_compact(column)
     if named_classes or (_is_coded(column) and (column.distinct == 2 or not names_an_amount(name))):
         other = (
@@ -139,5 +177,7 @@ def target_values(column: Column, regression: bool) -> NDArray[Any]:
 
 
 def gap_like_labels(column: Column) -> list[str]:
-    levels = [] if column.levels is None else column.levels.to_pylist()
+    if column.levels is None:
+        return []
+    levels = column.levels.take(np.unique(column.present).astype(np.intp)).to_pylist()
     return [level for level in levels if level in NUMBER_GAPS and level.casefold() != "none"]

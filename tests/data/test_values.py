@@ -111,10 +111,10 @@ def test_leading_zeros_make_codes(read, table):
 
 
 def test_none_and_na_are_labels_among_text(read, table):
-    reading = read(table(region=["NA", "EU", "?", "None"], **{"class": ["None", "mild", "NA"]}))
+    reading = read(table(region=["NA", "EU", "?", "None"], **{"class": ["None", "mild", "-"]}))
     np.testing.assert_array_equal(reading.dataset.X[:4, 0], [1, 0, NAN, 2])
-    assert reading.dataset.y[:3].tolist() == ["None", "mild", "NA"]
-    assert "label 'NA' is read as a class" in reading.warnings[0]
+    assert reading.dataset.y[:3].tolist() == ["None", "mild", "-"]
+    assert "label '-' is read as a class" in reading.warnings[0]
 
 
 @pytest.mark.parametrize(

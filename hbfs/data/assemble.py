@@ -1,0 +1,116 @@
+"""The rows that a dataset gets: those with a target, and then a test file's."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hbfs.arrays import Floats, Indices
+from hbfs.data import rowwise
+from hbfs.data.columns import Column, ColumnReader
+from hbfs.data.dataset import Dataset
+from hbfs.data.dependence import ROWS, Dependence, filled_time
+from hbfs.data.encode import categories, stack
+from hbfs.data.heldout import HeldOutTable
+from hbfs.data.identities import group_numbers
+from hbfs.data.mending import Mender
+from hbfs.data.options import FILE_ORDER
+from hbfs.data.roles import Roles
+from hbfs.data.table import Table
+from hbfs.data.target import target_values
+from hbfs.data.wording import quoted
+from hbfs.errors import HbfsError
+
+
+class Assembler:
+    def __init__(self, reader: ColumnReader, roles: Roles, rows: Indices) -> None:
+        self.reader, self.roles, self.rows = reader, roles, rows
+        self.outcome, self.features = roles.outcome, roles.features
+        self.test: HeldOutTable | None = None
+
+    def add_test(self, table: Table, mender: Mender, inferred: Dependence) -> None:
+        roles, known = self.roles, len(self.reader.table)
+        jobs = (
+            roles.target,
+            roles.groups,
+            roles.time,
+            roles.weights,
+            inferred.groups,
+            inferred.time,
+        )
+        needed = {*roles.features, *(job for job in jobs if job is not None and job != ROWS)}
+        self.test = test = HeldOutTable(self.reader.table, table, self.reader.options, needed)
+        self.features = {
+            index: mender.mend_later(index, test.extend(index, column), known)
+            for index, column in roles.features.items()
+        }
+        outcome = test.extend(roles.target, roles.outcome)
+        outcome = mender.mend_later(roles.target, outcome, known, cap=False)
+        later = mender.labels(roles.target, outcome, self._place).values[known:]
+        if np.isnan(later).all():
+            raise HbfsError("No row of the test file has a value of the target.")
+        self.outcome = replace(outcome, values=np.append(outcome.values[:known], later))
+        self.rows = np.flatnonzero(~np.isnan(self.outcome.values))
+
+    def dataset(self, name: str, regression: bool, inferred: Dependence) -> Dataset:
+        table, groups, time = self.reader.table, self.groups(), self.time()
+        if inferred.groups is not None:
+            groups = group_numbers(self._column(inferred.groups, identifies=True))
+        if inferred.time == ROWS:
+            time = self.rows.astype(np.float64)
+        elif inferred.time is not None:
+            time = filled_time(self._column(inferred.time).values)
+        features = [column.take(self.rows) for column in self.features.values()]
+        return Dataset(
+            name=name,
+            X=stack(features),
+            y=target_values(self.outcome.take(self.rows), regression),
+            feature_names=[table.names[index] for index in self.features],
+            categorical=categories(features),
+            regression=regression,
+            groups=groups,
+            time=time,
+            weights=self._weights(),
+            given_test=None if self.test is None else self.rows >= len(table),
+        )
+
+    def groups(self) -> Indices | None:
+        """As the user gave them."""
+        return self._job(self.roles.groups, rowwise.group_codes, identifies=True)
+
+    def time(self) -> Floats | None:
+        """Likewise."""
+        if self.roles.time is None and (self.reader.options.time or "").casefold() == FILE_ORDER:
+            return self.rows.astype(np.float64)
+        return self._job(self.roles.time, rowwise.time_values)
+
+    def _weights(self) -> Floats | None:
+        """A column's, or else those that the format holds."""
+        tables = [self.reader.table, *([self.test.table] if self.test else [])]
+        if self.reader.options.weights is not None or all(one.weights is None for one in tables):
+            return self._job(self.roles.weights, rowwise.weight_values)
+        parts = [np.ones(len(one)) if one.weights is None else one.weights for one in tables]
+        column = Column("number", np.concatenate(parts)[self.rows])
+        return rowwise.weight_values(column, lambda row: self._place(self.rows[row]).capitalize())
+
+    def _job(
+        self,
+        index: int | None,
+        decode: Callable[[Column, rowwise.Place], Any],
+        identifies: bool = False,
+    ) -> Any:
+        if index is None:
+            return None
+        name = quoted(self.reader.table.names[index])
+        column = self._column(index, identifies)
+        return decode(column, lambda row: f"Column {name}, {self._place(self.rows[row])}")
+
+    def _column(self, index: int, identifies: bool = False) -> Column:
+        reader = self.reader
+        column = reader.identities(index).as_category() if identifies else reader.read(index)
+        return (column if self.test is None else self.test.extend(index, column)).take(self.rows)
+
+    def _place(self, row: int) -> str:
+        later = self.test is not None and row >= len(self.reader.table)
+        return (self.test.reader if self.test and later else self.reader).table.place(row)

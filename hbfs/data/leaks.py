@@ -1,0 +1,119 @@
+"""Columns that help a prediction suspiciously well, alone or together."""
+
+import numpy as np
+
+from hbfs.arrays import Floats, Indices, Masks
+from hbfs.data.dataset import Dataset
+
+_SAMPLED_ROWS, _BLOCK_CELLS = 5000, 500_000
+_FEWEST_CHANCES = 6  # of a mistake; with fewer, a perfect column proves nothing
+_FEWEST_DISTINCT = 30  # rows; a table of fewer repeats because its columns have few values
+_MOST_MISTAKES = 0.02  # as a share of those that an unrelated column makes
+_LEAK_CORRELATION = 0.995
+_MOST_PARTS, _MOST_CLASSES = 200, 64
+_EXACT = 1e-5  # of the target's variance, which rounding may leave unexplained
+
+
+def gives_away(values: Floats, target: Floats, regression: bool) -> bool:
+    alone = Dataset("", values[:, None], target, [""], regression=regression)
+    return bool(leaking_features(alone))
+
+
+def leaking_features(dataset: Dataset) -> list[int]:
+    """The features that, alone, all but determine the target."""
+    # Shuffled, so that equal values are not left in an order that follows the target.
+    rows = np.random.default_rng(0).permutation(len(dataset.y))[:_SAMPLED_ROWS]
+    rows = _without_copies(dataset, rows)
+    targets = dataset.targets[rows]
+    count = dataset.X.shape[1]
+    categorical = np.isin(np.arange(count), dataset.categorical)
+    fewest = _FEWEST_CHANCES + np.log2(count)  # among many, some are lucky
+    leaks: list[bool] = []
+    for block in np.array_split(np.arange(count), 1 + count * len(rows) // _BLOCK_CELLS):
+        features = dataset.X[np.ix_(rows, block)].T
+        if dataset.regression:
+            leaks += [_follows(values, targets, fewest) for values in features]
+        else:
+            leaks += _separates(features, targets, fewest, categorical[block]).tolist()
+    return np.flatnonzero(np.array(leaks) & ~(categorical & dataset.regression)).tolist()
+
+
+def _without_copies(dataset: Dataset, rows: Indices) -> Indices:
+    """A row's copies agree with it in any column, which says nothing of that column."""
+    distinct = {(hash(dataset.X[row].tobytes()), dataset.targets[row]): row for row in rows}
+    return np.array([*distinct.values()]) if len(distinct) >= _FEWEST_DISTINCT else rows
+
+
+def _separates(features: Floats, classes: Floats, fewest: float, categorical: Masks) -> Masks:
+    """For each feature, whether rows next to each other in it nearly always share a class."""
+    chance = 1 - np.sum((np.unique(classes, return_counts=True)[1] / len(classes)) ** 2)
+    features = np.where(np.isnan(features), np.inf, features)
+    order = np.argsort(features, kind="stable")
+    values = np.take_along_axis(features, order, axis=1)
+    tied, changed = values[:, 1:] == values[:, :-1], np.diff(classes[order]) != 0
+    levels = categorical | (tied.mean(axis=1) > 0.5)
+    chances = chance * np.where(levels, tied.sum(axis=1), tied.shape[1])
+    mistakes = np.where(levels, (changed & tied).sum(axis=1), changed.sum(axis=1) - classes.max())
+    return (chances >= fewest) & (mistakes <= _MOST_MISTAKES * chances)
+
+
+def _follows(values: Floats, targets: Floats, fewest: float) -> bool:
+    present = ~np.isnan(values)
+    if present.sum() < max(fewest, len(values) / 2):
+        return False
+    ranks = [np.searchsorted(np.sort(a[present]), a[present]) for a in (values, targets)]
+    return bool(all(map(np.any, ranks)) and np.abs(np.corrcoef(ranks)).min() >= _LEAK_CORRELATION)
+
+
+def joint_leak(dataset: Dataset, besides: list[int]) -> list[int]:
+    """Several features that spell out the target: a class's indicators, or a total's parts."""
+    rows = np.random.default_rng(0).permutation(len(dataset.y))[: _SAMPLED_ROWS // 5]
+    rows = _without_copies(dataset, rows)
+    features = np.delete(np.arange(dataset.X.shape[1]), besides)
+    if len(rows) < _FEWEST_DISTINCT or len(features) < 2:
+        return []
+    table, targets = dataset.X[np.ix_(rows, features)], dataset.targets[rows]
+    found = [] if dataset.regression else _class_code(table, targets)
+    if not len(found):
+        amounts = np.asarray(dataset.y[rows], float) if dataset.y.dtype.kind in "iuf" else targets
+        found = _parts(table, amounts)
+        if not len(found) and dataset.regression and amounts.min() > 0:  # a product or a ratio
+            found = _parts(np.log(np.where(table > 0, table, np.nan)), np.log(amounts))
+    return features[found].tolist() if len(found) > 1 else []
+
+
+def _class_code(table: Floats, classes: Floats) -> list[int]:
+    """The features that are the same throughout each class, if together they tell all apart."""
+    labels, counts = np.unique(classes, return_counts=True)
+    if not 2 < len(labels) <= _MOST_CLASSES or np.median(counts) < 5:
+        return []
+    table = np.where(np.isnan(table), np.inf, table)  # a blank may stand for "no"
+    parts = [np.sort(table[classes == label], axis=0) for label in labels]
+    usual = np.array([part[len(part) // 2] for part in parts])
+    odd = np.array([(part != row).mean(axis=0) for part, row in zip(parts, usual, strict=True)])
+    fixed = (counts @ odd <= _MOST_MISTAKES * len(classes)) & (odd.max(axis=0) <= 0.1)
+    fixed &= (usual != usual[0]).any(axis=0)
+    told_apart = fixed.any() and len(np.unique(usual[:, fixed], axis=0)) == len(labels)
+    return np.flatnonzero(fixed).tolist() if told_apart else []
+
+
+def _parts(table: Floats, total: Floats) -> list[int]:
+    """The features of which the total is a weighted sum, if it is one."""
+    usable = np.flatnonzero(np.isnan(table).mean(axis=0) <= 0.1)
+    table = table[:, usable]
+    table = np.nan_to_num(table / np.fmax(np.fmax.reduce(abs(table)), 1e-300), nan=np.inf)
+    total = total / max(abs(total).max(), 1e-300)
+    gaps = abs(table) > 1
+    table[gaps] = 0
+    table -= table.mean(axis=0)
+    table /= np.maximum(table.std(axis=0), 1e-300)
+    strength = abs((total - total.mean()) @ table)
+    best = np.sort(np.argsort(-strength, kind="stable")[: min(_MOST_PARTS, len(total) // 4)])
+    complete = ~gaps[:, best].any(axis=1)
+    if complete.sum() < max(_FEWEST_DISTINCT, 2 * len(best)) or not total[complete].std():
+        return []
+    table, total = table[np.ix_(complete, best)], total[complete]
+    table, total = table - table.mean(axis=0), (total - total.mean()) / total.std()
+    weights = np.linalg.lstsq(table, total, rcond=1e-9)[0]
+    exact = np.mean((total - table @ weights) ** 2) <= _EXACT
+    return usable[best[weights**2 > _EXACT]].tolist() if exact else []

@@ -1,0 +1,102 @@
+"""Labels of the target that are no class: another spelling, a slip of the finger, or a gap."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+from rapidfuzz.distance import OSA
+
+from hbfs.data.cells import NUMBER_GAPS, is_quantity
+from hbfs.data.columns import Column
+
+_MOST_LABELS = 200
+_COMMON = 10  # times as many rows as its misspelling has, at least
+# Words that tell real classes apart by one letter: grade B, stage III, type 2, ER+.
+_MARKER = re.compile(r"\b(?:[^\W\d]|[ivx]+)\b|\d+|[+<>=]|-(?!\w)")
+_GAP_WORDS = {word.casefold() for word in NUMBER_GAPS if word[:1].isalpha() or word[:1] in "<\\"}
+_GAP_WORDS -= {"none", "nil"}
+
+Strays = dict[float, float]  # a value of the column, and the one meant: NaN if that is unknown
+
+
+def stray_labels(column: Column) -> Strays:
+    values, counts = np.unique(column.present, return_counts=True)
+    if not 3 <= len(values) <= _MOST_LABELS:
+        return {}
+    if column.levels is None:
+        return _stray_number(values, counts) if column.whole else {}
+    labels = [str(level) for level in column.levels.take(values.astype(np.intp)).to_pylist()]
+    order = np.argsort(-counts, kind="stable").tolist()
+    strays: Strays = {}
+    classes: list[int] = []
+    for place in order:
+        label, others = labels[place], labels[:place] + labels[place + 1 :]
+        meant = [
+            common
+            for common in classes
+            if _is_other_case(label, labels[common], others, counts[place] / counts[common])
+            or (_is_rare(counts[place], counts[common]) and _is_slip(label, labels[common]))
+        ]
+        lone_word = counts[place] == 1 and not is_quantity(label) and all(map(is_quantity, others))
+        if _is_gap(label, others) or (lone_word and counts[order[-2]] >= _COMMON):
+            strays[values[place]] = np.nan
+        elif len(meant) == 1:
+            strays[values[place]] = values[meant[0]]
+        else:
+            classes.append(place)
+    return strays if len(classes) >= 2 else {}
+
+
+def without_strays(column: Column, strays: Strays) -> Column:
+    values = column.values.copy()
+    for stray, meant in strays.items():
+        values[column.values == stray] = meant
+    merged = not np.isnan(list(strays.values())).all()  # which outdates a remark on spellings
+    return replace(column, values=values, remark="" if merged else column.remark)
+
+
+def _stray_number(values: np.ndarray, counts: np.ndarray) -> Strays:
+    """One row with a number beyond a few well-filled codes, as 11 is beyond 0 and 1."""
+    lone = counts == 1
+    if lone.sum() != 1 or counts[~lone].min() < 2 * _COMMON:
+        return {}
+    stray, codes = values[lone][0], values[~lone]
+    beyond = max(codes[0] - stray, stray - codes[-1]) > codes[-1] - codes[0]
+    return {stray: np.nan} if beyond else {}
+
+
+def _is_gap(label: str, others: list[str]) -> bool:
+    """Among other pairs of capitals, NA is North America or the like."""
+    if label == "NA" and all(len(other) == 2 and other.isupper() for other in others):
+        return False
+    return label.casefold() in _GAP_WORDS or bool(re.fullmatch(r"-9{2,}|9{3,}", label))
+
+
+def _is_other_case(label: str, common: str, others: list[str], ratio: float) -> bool:
+    """Letters and genotypes, such as a and A or Aa and AA, differ by case alone and on purpose."""
+    if label.casefold() != common.casefold():
+        return False
+    genotype = re.fullmatch(r"(?i)(?:([a-z])\1)+", label)
+    if len(label) > 1 and not genotype:
+        return True
+    return ratio <= 0.25 and sum(other.casefold() == label.casefold() for other in others) == 1
+
+
+def _is_rare(count: int, common: int) -> bool:
+    return count * _COMMON <= common and count <= max(3, common // 50)
+
+
+def _is_slip(label: str, common: str) -> bool:
+    label, common = label.casefold(), common.casefold()
+    letters = [re.sub(r"[\s_.,;'\"`*!?]|-(?=\w)(?<=\w-)", "", text) for text in (label, common)]
+    if letters[0] == letters[1] and not any(map(is_quantity, (label, common))):
+        return True
+    markers = [_MARKER.findall(text.replace("_", " ")) for text in (label, common)]
+    opposite = any(f"{no}{common}" == label or f"{no}{label}" == common for no in ("a", "un", "in"))
+    if markers[0] != markers[1] or opposite:
+        return False
+    if len(common) <= 3 and len(label) == len(common):  # cat and bat are both words
+        return sorted(label) == sorted(common) and len(common) == 3
+    # Two slips at the start make another word: hypertension and hypotension.
+    allowed = 2 if len(common) >= 8 and label[:4] == common[:4] else 1
+    return OSA.distance(label, common) <= allowed and len(label) > 1
