@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from hbfs import __version__
 from hbfs.analysis.marks import fewest_runs, is_resampled
 from hbfs.analysis.statistics import LEVEL
-from hbfs.report.document import Block, Cell, Section, Table, Verbatim
+from hbfs.report.document import Block, Section, Table, Verbatim
+from hbfs.report.sections.design import algorithms_table, datasets_table, values_of
 from hbfs.report.sections.general import run_counts
 from hbfs.report.sections.group import Group
-from hbfs.report.sections.tables import reconstruction_notes, titles
 from hbfs.report.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def methods_sections(study: "Study", groups: Sequence[Group]) -> list[Section]:
     methods: list[Block] = list(paragraphs)
     if entries := bibtex(" ".join(paragraphs)):
         methods.append(Verbatim(entries))
-    settings = [_settings_table(groups), _algorithms_table(study.runs), _datasets_table(study.runs)]
+    settings = [_settings_table(groups), algorithms_table(study.runs), datasets_table(study.runs)]
     versions = listed(f"{name} {version}" for name, version in study.versions.items())
     return [
         Section("Settings", [*settings, f"Computed with {versions}."], appendix=True),
@@ -97,7 +97,7 @@ def _sentences(group: Group, versions: dict[str, str]) -> Iterator[str]:
         else f"a budget of {counted(int(first['max_evaluations']), 'evaluation')}"
     )
     yield f"Population methods had {counted(int(first['agents']), 'agent')} and {effort}."
-    learner = f"k-nearest neighbours (k = {_values(runs['k'])})"
+    learner = f"k-nearest neighbours (k = {values_of(runs['k'])})"
     if first["estimator"] != "knn":
         learner = f"the estimator {first['estimator']}"
     scaling = _SCALINGS[first["scaling"]]
@@ -105,7 +105,7 @@ def _sentences(group: Group, versions: dict[str, str]) -> Iterator[str]:
         scaling = scaling.removesuffix(" without the held-out rows")
     yield (
         f"Fitness was α × error + (1 − α) × the share of features selected, with α = "
-        f"{_values(runs['alpha'])} and the error that of {learner}, scored by "
+        f"{values_of(runs['alpha'])} and the error that of {learner}, scored by "
         f"{group.accuracies[-1].title.removeprefix('search ')}. Features were {scaling}."
     )
     if pd.notna(first["prefilter"]):
@@ -146,46 +146,9 @@ def _test_sentences(group: Group) -> Iterator[str]:
         )
 
 
-def _values(column: pd.Series) -> str:
-    values = [f"{value:g}" for value in column.unique()]
-    return " or ".join(values) + (" (by variant)" if len(values) > 1 else "")
-
-
-def _count(value: Any) -> Cell:
-    return Cell(f"{int(value)}", int(value))
-
-
 def _settings_table(groups: Sequence[Group]) -> Table:
     rows = [
         [group.label, group.setting, group.metric.title, group.names[group.control]]
         for group in groups
     ]
     return Table("settings", "Settings", ["Part", "Setting", "Tested on", "Control"], rows)
-
-
-def _algorithms_table(runs: pd.DataFrame) -> Table:
-    names = titles(runs)
-    # A variant's own k or α is in no setting, and a label may hide it.
-    varied = [key for key in ("k", "alpha") if runs.groupby("setting")[key].nunique().max() > 1]
-    rows = []
-    for label, own in runs.groupby("algorithm", sort=False):
-        parts = [f"{key} = {value}" for key, value in own["parameters"].iloc[0].items()]
-        fitness = [f"fitness {key} = {_values(own[key])}" for key in varied]
-        rows.append(
-            [names[str(label)], str(label), ", ".join([*(parts or ["defaults"]), *fitness])]
-        )
-    header = ["Algorithm", "Name in the study", "Parameters"]
-    return Table("algorithms", "Algorithms", header, rows, notes=reconstruction_notes(runs))
-
-
-def _datasets_table(runs: pd.DataFrame) -> Table:
-    rows: list[list[Cell | str]] = [
-        [
-            run.dataset,
-            _count(run.n_rows),
-            _count(run.n_features),
-            _count(run.n_classes) if pd.notna(run.n_classes) and run.n_classes else "regression",
-        ]
-        for run in runs.drop_duplicates("dataset").itertuples()
-    ]
-    return Table("datasets", "Datasets", ["Dataset", "Rows", "Features", "Classes"], rows)

@@ -10,10 +10,11 @@ from hbfs.analysis.regret import with_regret
 from hbfs.analysis.statistics import Estimate, Tally, superiority
 from hbfs.analysis.summary import by_dataset
 from hbfs.arrays import Floats
-from hbfs.papers.published import count_cell, in_parts, labelled_parts
 from hbfs.report.document import Block, Cell, Section, Table
+from hbfs.report.sections.parts import in_parts, labelled_parts
 from hbfs.report.sections.tables import (
     best_cells,
+    count_cell,
     estimate_cell,
     matrix_table,
     number_cell,

@@ -41,6 +41,10 @@ def number_cell(value: float, metric: Metric, best: bool = False, signed: bool =
     return Cell(metric.format(value, signed), float(metric.shown(value)), best)
 
 
+def count_cell(count: float) -> Cell:
+    return Cell(str(int(count)), float(count)) if math.isfinite(count) else Cell(ABSENT)
+
+
 def best_cells(values: ArrayLike, metric: Metric) -> list[Cell]:
     """A row or column of rivals with the best marked, if it has a rival."""
     numbers = np.asarray(values, dtype=np.float64)
