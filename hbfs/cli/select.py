@@ -1,24 +1,21 @@
 """`hbfs select`."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
 import click
 
+from hbfs.atomic import write_whole
 from hbfs.cli import printable
 from hbfs.cli.options import declared_options
 from hbfs.cli.progress import progress_bar
 from hbfs.cli.reading import echo_notes, reading_options
+from hbfs.data.load import read_source, user_path
 from hbfs.spec.protocol import SPLITTINGS
 from hbfs.spec.settings import JUDGE, settings_of
 
 _COUNT = click.IntRange(min=1)
-
-
-def _path(text: str) -> Path:
-    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path's own fails on "~$book.xlsx"
 
 
 @click.command("select")
@@ -34,11 +31,11 @@ def _path(text: str) -> Path:
     "-o",
     "--out",
     "--output",
-    type=_path,
+    type=user_path,
     metavar="FILE",
     help="Write the reduced table: .csv, .tsv or .parquet.",
 )
-@click.option("--html", type=_path, metavar="FILE", help="Write a page with plots.")
+@click.option("--html", type=user_path, metavar="FILE", help="Write a page with plots.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 @reading_options
 def command(
@@ -54,14 +51,13 @@ def command(
 
     FILE is anything that `hbfs inspect` reads.
     """
-    from hbfs.data.load import read_source
     from hbfs.data.options import ReadOptions
     from hbfs.report.render.terminal import print_document
     from hbfs.report.select.answer import selection_document, verdict
-    from hbfs.report.select.outputs import check_outputs, write_reduced_table
+    from hbfs.report.select.outputs import check_outputs, reduced_columns, write_reduced_table
     from hbfs.select.assessment import select_features
 
-    check_outputs(_path(source), out, html)
+    check_outputs(user_path(source), out, html, [reading.get("test"), reading.get("labels")])
     read = read_source(source, keep=keep, **reading)
     echo_notes(read, err=as_json)
     kept = [read.dataset.feature_names[feature] for feature in read.features(keep)]
@@ -76,10 +72,16 @@ def command(
             from hbfs.report.render.html import render_html
 
             page = selection_document(selection, read.summary, read.warnings)
-            html.write_text(render_html(page), "utf-8")
+            write_whole(html, render_html(page).encode())
     finally:
         if as_json:
-            about = {"target": read.target, "verdict": verdict(selection), "notes": read.notes}
+            about: dict[str, Any] = {
+                "target": read.target,
+                "verdict": verdict(selection),
+                "notes": read.notes,
+            }
+            about["columns"] = reduced_columns(read, selection.features)
+            about["source_columns"] = len(read.table.names)
             click.echo(json.dumps(selection.to_json() | about, indent=2))
         else:
             click.echo()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from hbfs.atomic import write_whole
 from hbfs.errors import HbfsError
 from hbfs.search.algorithm import Algorithm
 from hbfs.spec.objects import Packed
@@ -138,15 +139,7 @@ def write_manifest(manifest: Manifest, path: Path) -> None:
     home = path.parent.resolve()
     _convert_paths(document, lambda absolute: _to_folder(absolute, home))
     document["checksum"] = checksum(document)
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with draft.open("wb") as file:
-            file.write(_a_row_a_line(document).encode())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(path, _a_row_a_line(document).encode())
 
 
 def _convert_paths(document: dict[str, Any], convert: Callable[[str], str]) -> None:

@@ -119,6 +119,8 @@ def test_a_formula_is_written_as_text_and_any_other_value_as_it_is(kind):
         ("select in.csv --html other.csv", "no web page"),
         ("select in.csv --html other.data", "no web page"),
         ("select in.csv --html new.csv.gz", "no web page"),
+        ("select in.csv --test other.csv -o other.csv", "never overwritten"),
+        ("select in.csv --labels other.csv -o other.csv", "never overwritten"),
         ("apply other.csv in.csv -o other.csv", "never overwritten"),
         ("apply saved.json in.csv -o in.csv", "never overwritten"),
     ],
