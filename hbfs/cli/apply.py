@@ -51,3 +51,10 @@ def command(
             f"{'with' if has_target else 'without'} the target {quoted(saved.target)}."
         )
     )
+
+
+# They are accepted, so that a `select` command's flags can be repeated, but have no part here.
+_IDLE = ("task", "groups", "time", "weights", "test", "drop", "as_is")
+for _option in command.params:
+    if isinstance(_option, click.Option) and _option.name in _IDLE:
+        _option.hidden = True

@@ -8,6 +8,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 import scipy.io
 from click.testing import CliRunner
@@ -135,6 +136,16 @@ def test_of_several_targets_the_user_picks_one_and_the_rest_are_not_features(ser
     with pytest.raises(HbfsError, match="several: 'sick', 'age'"):
         read_source(source)
     assert read_source(source, target="sick").dataset.feature_names == ["ward"]
+
+
+def test_an_openml_set_that_was_cached_without_its_warnings_is_renewed(server, tmp_path):
+    read_source(openml(server))
+    path = tmp_path / "cache" / "openml-12.parquet"
+    about = json.dumps({"title": "Old", "targets": ["sick"], "ids": []})
+    pq.write_table(pq.read_table(path).replace_schema_metadata({"hbfs": about}), path)
+    server.answers["/openml/info/12"]["data_set_description"]["url"] = f"{server.url}/gone"
+    assert "'Old' (cached)" in read_source("openml:12").notes[0]
+    assert "'Ward'" in read_source(openml(server)).notes[0]
 
 
 def test_openml_rows_without_a_target_are_left_out(server):

@@ -38,14 +38,21 @@ def fetch(source: str) -> Table:
     if not number.strip().isdecimal() or int(number) == 0:
         raise HbfsError(f"Give the dataset's number at {site}, as in {repository}:53.")
     path = cache_folder() / f"{repository}-{int(number)}.parquet"
+    cached = None
     with suppress(OSError, pa.ArrowException, KeyError, TypeError):  # absent or damaged
-        return _table(pq.ParquetFile(path).read(), f"{site}'s {{}} (cached)")
+        stored = pq.ParquetFile(path).read()
+        cached = _table(stored, f"{site}'s {{}} (cached)")
+        # What version 0.1.0 kept of OpenML lacks its warnings and a sparse set's categories.
+        if repository == "uci" or "warnings" in json.loads(stored.schema.metadata[b"hbfs"]):
+            return cached
     try:
         with _time_limited():
             download = client(int(number))
     except HbfsError:
         raise
     except (OSError, HTTPException) as error:
+        if cached is not None:
+            return cached
         raise HbfsError(
             f"It is not cached, and {site} cannot be reached ({error}). "
             "Check the connection, or download the file and give its path."
