@@ -14,6 +14,8 @@ _HOMES = {
     "Selector": "hbfs.search.selector",
     "SwarmSelector": "hbfs.select.selector",
     "check_optimizer": "hbfs.search.contract",
+    "export_splits": "hbfs.study.export",
+    "import_results": "hbfs.study.imports",
     "knn_error": "hbfs.scoring.knn.error",
     "load_dataset": "hbfs.data.load",
     "load_results": "hbfs.study.results",

@@ -18,6 +18,8 @@ COMMANDS = {
     "run": "Run, store and summarise a study of optimizers on datasets.",
     "report": "Print a study's tables, and write its tables and figures.",
     "verify": "Recompute a stored study, and fail if it differs.",
+    "import": "Add results computed elsewhere to a study.",
+    "splits": "Write a study's data and splits for another program.",
     "select": "Select the features of your own table.",
     "apply": "Reduce a new file to the columns of a saved selection.",
     "inspect": "Show how a file is read.",

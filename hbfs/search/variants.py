@@ -88,6 +88,11 @@ def _variant(base: Algorithm, own: dict[str, Parameter], chosen: dict[str, Any])
         title=f"{base.title} ({details})" if details else base.title,
         parameters=parameters,
         overrides=overrides,
+        defaults={
+            name: parameter.default
+            for name, parameter in own.items()
+            if name not in parameters and isinstance(parameter.default, int | float | str | None)
+        },
     )
 
 

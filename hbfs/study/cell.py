@@ -55,6 +55,11 @@ class Cell:
         return self.algorithm.label, self.dataset.name, self.protocol, self.settings.label
 
     @property
+    def table(self) -> str:
+        """Shared by the cells that stand in one row of a report's tables."""
+        return checksum(self.dataset.digest, self.protocol, self.settings.label)
+
+    @property
     def effective(self) -> Settings:
         """With the k and α of the algorithm's variant."""
         return replace(self.settings, **self.algorithm.overrides)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hbfs.atomic import write_whole
 from hbfs.errors import HbfsError
@@ -40,19 +40,34 @@ _TABLES: tuple[tuple[str, str, Callable[[Any], Any], Callable[[Any], Any]], ...]
 )
 
 
+class Imported(NamedTuple):
+    """One algorithm's results from elsewhere, on one dataset, protocol and setting."""
+
+    algorithm: str
+    table: str  # of the cells that they stand beside
+    kind: str  # "means", "runs", or "rescored" by hbfs
+    scored_by: str
+    results: list[dict[str, Any]]  # columns of `load_results`; for rescored ones, records
+
+
 @dataclass(frozen=True)
 class Manifest:
     config: dict[str, Any] = field(default_factory=dict)
     cells: Sequence[Cell] = ()
     superseded: Sequence[Cell] = ()
     former_keys: dict[str, str] = field(default_factory=dict)  # of format 1's journals, and today's
+    imports: Sequence[Imported] = ()
+
+    def with_imports(self, imports: Sequence[Imported]) -> "Manifest":
+        latest = {(each.algorithm, each.table): each for each in (*self.imports, *imports)}
+        return replace(self, imports=list(latest.values()))
 
     def replaced(self, cells: Sequence[Cell], config: dict[str, Any]) -> "Manifest":
         """A config describes a whole study."""
         current = {cell.key for cell in cells}
         earlier = {cell.key: cell for cell in (*self.superseded, *self.cells)}
         superseded = [cell for key, cell in earlier.items() if key not in current]
-        return Manifest(config, cells, superseded, self.former_keys)
+        return replace(self, config=config, cells=cells, superseded=superseded)
 
     def extended(self, cells: Sequence[Cell]) -> "Manifest":
         """Runs without a config accumulate, but a name never stands for two things at once."""
@@ -116,7 +131,8 @@ def read_manifest(path: Path) -> Manifest:
 
     current, superseded = cells(document["cells"]), cells(document["superseded"])
     if found > 1:
-        return Manifest(document["config"], current, superseded, document["former_keys"])
+        imports = [Imported(**row) for row in document.get("imports", ())]
+        return Manifest(document["config"], current, superseded, document["former_keys"], imports)
     migrated = {cell.key: format1.migrate_cell(cell) for cell in (*current, *superseded)}
     current, superseded = ([migrated[cell.key] for cell in part] for part in (current, superseded))
     former_keys = {key: cell.key for key, cell in migrated.items()}
@@ -136,6 +152,7 @@ def write_manifest(manifest: Manifest, path: Path) -> None:
             row[name] = index[texts[id(row[name])]]
     document |= {"cells": rows[: len(manifest.cells)], "superseded": rows[len(manifest.cells) :]}
     document["former_keys"] = manifest.former_keys
+    document["imports"] = [each._asdict() for each in manifest.imports]
     home = path.parent.resolve()
     _convert_paths(document, lambda absolute: _to_folder(absolute, home))
     document["checksum"] = checksum(document)

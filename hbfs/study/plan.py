@@ -56,6 +56,8 @@ def make_plan(config: Config, flags: Mapping[str, Any], added: list[Any]) -> Pla
             raise HbfsError(f"A study takes at most {MOST_RUNS_IN_ALL:,} runs; split this one.")
     if not cells:
         raise HbfsError("These flags leave nothing of the config to run.")
+    if "judge" in flags and not any(cell.judges for cell in cells.values()):
+        raise HbfsError("A judge scores held-out rows, and this protocol holds none out.")
     datasets = {dataset.digest: dataset for dataset in planner.sources.datasets.values()}
     return Plan(list(cells.values()), datasets, planner.sources.notes)
 

@@ -1,8 +1,8 @@
 """A stored study as a DataFrame. Reading one runs no search and imports no plug-in."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from hbfs.run.front import hypervolume
+from hbfs.search.algorithm import Algorithm
 from hbfs.spec.objects import Packed
 from hbfs.spec.settings import settings_of
 from hbfs.study.cell import Cell, checksum
+from hbfs.study.manifest import Imported
 from hbfs.study.record import Record
-from hbfs.study.scores import CLASS_MEASURES, NUMBER_MEASURES, score_columns
+from hbfs.study.scores import CLASS_MEASURES, NUMBER_MEASURES, score_columns, with_equal_scores
 from hbfs.study.store import Store, Stored
 
 _SCORES = [
@@ -25,9 +27,19 @@ COLUMNS = [
     *("algorithm", "dataset", "protocol", "run", "fold", "split", "fitness", *_SCORES),
     *("size", "features", "evaluations", "seconds", "distinct", "selected", "curve"),
     *("front", "heldout_front", "hypervolume", "heldout_hypervolume"),
-    *("title", "base", "parameters", "reconstruction", "proves_optimum", "setting", "budget"),
+    *(
+        "title",
+        "base",
+        "parameters",
+        "defaults",
+        "reconstruction",
+        "proves_optimum",
+        "setting",
+        "budget",
+    ),
     *settings_of("run"),
     *("n_rows", "n_features", "n_classes", "majority", "test_fraction", "objective"),
+    *("imported", "sd"),
 ]
 
 
@@ -69,7 +81,7 @@ def open_study(directory: str | Path) -> Study:
     return Study(
         name=manifest.config.get("name") or store.directory.resolve().name,
         directory=store.directory,
-        runs=runs_frame(manifest.cells, stored),
+        runs=runs_frame(manifest.cells, stored, manifest.imports),
         config=manifest.config,
         feature_names={dataset.name: dataset.feature_names for dataset in datasets},
         versions={library: ", ".join(versions) for library, versions in libraries.items()},
@@ -90,31 +102,60 @@ def setting_labels(cells: Sequence[Cell]) -> list[str]:
     return labels
 
 
-def runs_frame(cells: Sequence[Cell], stored: Stored) -> pd.DataFrame:
-    rows, splits = [], {}
-    for cell, setting in zip(cells, setting_labels(cells), strict=True):
+def runs_frame(
+    cells: Sequence[Cell], stored: Stored, imports: Sequence[Imported] = ()
+) -> pd.DataFrame:
+    labelled = list(zip(cells, setting_labels(cells), strict=True))
+    rows: list[dict[str, Any]] = []
+    for cell, setting in labelled:
         records = [record for _, _, record in stored.runs_of([cell]) if record]
-        shared, objective = _cell_columns(cell) | {"setting": setting}, cell.objective
-        splitter = (
-            cell.dataset.digest,
-            cell.protocol,
-            cell.settings.seed,
-            cell.revisions["splitter"],
-        )
-        for record, scores in zip(records, score_columns(cell, records), strict=True):
-            drawn = (*splitter, record.run)
-            if record.split:
-                splits[drawn] = record.split
-            which = f"{objective}-{record.run}" + f"-{record.fold}" * (cell.folds > 1)
-            rows.append(shared | _run_columns(cell, record) | scores | {"objective": which})
-            rows[-1]["split"] = record.split or drawn
+        rows += _rows(cell, setting, records)
+    for imported in imports:
+        rows += _imported_rows(imported, labelled)
+    # Format 1 stored no digest of a split, but one revision of the splitter draws one split.
+    digests = {row["drawn"]: row["split"] for row in rows if row["split"]}
     for row in rows:
-        # Format 1 stored no digest, but one revision of the splitter draws one split.
-        if isinstance(row["split"], tuple):
-            row["split"] = splits.setdefault(row["split"], checksum(row["split"]))
+        row["split"] = row["split"] or digests.get(row["drawn"]) or checksum(row["drawn"])
     judged = [name for row in rows for name in row if name.startswith("heldout_")]
     frame = pd.DataFrame(rows, columns=list(dict.fromkeys([*COLUMNS, *judged])))
     return frame.astype(dict.fromkeys(_SCORES, float))
+
+
+def _rows(cell: Cell, setting: str, records: Sequence[Record]) -> Iterator[dict[str, Any]]:
+    shared, objective = _cell_columns(cell) | {"setting": setting}, cell.objective
+    splitter = cell.dataset.digest, cell.protocol, cell.settings.seed, cell.revisions["splitter"]
+    for record, scores in zip(records, score_columns(cell, records), strict=True):
+        which = f"{objective}-{record.run}" + f"-{record.fold}" * (cell.folds > 1)
+        drawn = (*splitter, record.run, record.fold)
+        yield shared | _run_columns(cell, record) | scores | {"objective": which, "drawn": drawn}
+
+
+def _imported_rows(
+    imported: Imported, labelled: Sequence[tuple[Cell, str]]
+) -> Iterator[dict[str, Any]]:
+    """None while the study has no runs for them to stand beside."""
+    beside = [(cell, setting) for cell, setting in labelled if cell.table == imported.table]
+    if imported.kind == "rescored":
+        beside = [pair for pair in beside if pair[0].scored_by == imported.scored_by]
+    if not beside:
+        return
+    host, setting = beside[0]
+    name = imported.algorithm
+    taken = {
+        text.casefold() for c, _ in labelled for text in (c.algorithm.label, c.algorithm.title)
+    }
+    label = f"{name} (imported)" if name.casefold() in taken else name
+    cell = replace(host, algorithm=Algorithm(label, label, label), proves_optimum=False)
+    unknown = {"imported": imported.kind, "curve": [], "budget": math.nan}
+    if imported.kind == "rescored":
+        unknown |= dict.fromkeys(("evaluations", "distinct", "seconds"), math.nan)
+        records = [Record(**fields) for fields in imported.results]
+        yield from (row | unknown for row in _rows(cell, setting, records))
+        return
+    shared = _cell_columns(cell) | unknown | {"setting": setting, "drawn": None}
+    for result in imported.results:
+        own = checksum(label, imported.table, result["run"], result["fold"])
+        yield shared | with_equal_scores(cell, result) | {"split": own, "objective": own}
 
 
 def _cell_columns(cell: Cell) -> dict[str, Any]:
@@ -125,6 +166,8 @@ def _cell_columns(cell: Cell) -> dict[str, Any]:
         "title": algorithm.title,
         "base": algorithm.name,
         "parameters": algorithm.parameters,
+        "defaults": algorithm.defaults,
+        "imported": "",
         "reconstruction": algorithm.reconstruction,
         "proves_optimum": cell.proves_optimum,
         "dataset": dataset.name,

@@ -6,9 +6,10 @@ from typing import Any
 from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.run.splits import REVISION, Split
+from hbfs.study.cell import Cell
+from hbfs.study.compute import run_split
 from hbfs.study.sources import reload
 from hbfs.study.store import Store
-from hbfs.study.work import run_split
 
 
 def load_split(directory: str | Path, run: Any, dataset: Dataset | None = None) -> Split:
@@ -21,7 +22,12 @@ def load_split(directory: str | Path, run: Any, dataset: Dataset | None = None) 
     store = Store(directory)
     for cell in store.manifest().cells:
         if row["objective"].startswith(cell.objective):
-            if cell.revisions["splitter"] != str(REVISION):
-                raise HbfsError("This run was split by another hbfs, so its rows are unknown.")
-            return run_split(reload(cell.dataset, dataset), cell, int(row["run"]), int(row["fold"]))
+            data = reload(cell.dataset, dataset)
+            return stored_split(cell, data, int(row["run"]), int(row["fold"]))
     raise HbfsError(f"That run is not among the current ones of {directory}.")
+
+
+def stored_split(cell: Cell, dataset: Dataset, number: int, fold: int) -> Split:
+    if cell.revisions["splitter"] != str(REVISION):
+        raise HbfsError(f"{cell.describe(number)} was split by another hbfs; its rows are unknown.")
+    return run_split(dataset, cell, number, fold)

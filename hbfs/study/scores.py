@@ -1,8 +1,7 @@
 """A cell's stored scores, under the names of their columns."""
 
-import math
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, permutations
 from typing import Any
 
 import numpy as np
@@ -25,25 +24,24 @@ def score_columns(cell: Cell, records: Sequence[Record]) -> list[dict[str, float
         parts["heldout_", ""] = _pooled(cell, [record.heldout for record in folds])
         for judge in map(str, cell.judges):
             parts["heldout_", f"_{judge}"] = _pooled(cell, [r.judged.get(judge, {}) for r in folds])
-        rows += [
-            {
-                f"{prefix}{name}{suffix}": value
-                for (prefix, suffix), scores in parts.items()
-                for name, value in _completed(cell, scores[turn]).items()
-                if prefix == "heldout_" or name in ("score", "accuracy")
-            }
-            for turn in range(len(folds))
-        ]
+        for turn in range(len(folds)):
+            row: dict[str, float] = {}
+            for (prefix, suffix), scores in parts.items():
+                row |= {f"{prefix}{name}{suffix}": value for name, value in scores[turn].items()}
+            rows.append(with_equal_scores(cell, row))
     return rows
 
 
-def _completed(cell: Cell, scores: Scores) -> Scores:
-    """The score and the measure that it equals stand for each other where only one is stored."""
+def with_equal_scores(cell: Cell, row: dict[str, Any]) -> dict[str, Any]:
+    """The score and the measure that it equals stand for each other where only one is known."""
     name, sign = measure_of(cell.settings.scoring, cell.dataset.classes) or ("score", 1)
-    if not scores or (name in scores and "score" in scores):
-        return scores
-    value = scores.get("score", sign * scores.get(name, math.nan))
-    return {"score": value, name: sign * value} | scores
+    sides = [("search", ""), ("heldout", ""), *(("heldout", f"_{judge}") for judge in cell.judges)]
+    implied = {}
+    for side, judge in sides:
+        for known, other in permutations([f"{side}_score{judge}", f"{side}_{name}{judge}"]):
+            if known in row:
+                implied[other] = sign * row[known]
+    return implied | row
 
 
 def _pooled(cell: Cell, folds: list[Scores]) -> list[Scores]:

@@ -11,12 +11,13 @@ from hbfs.spec.objects import Packed
 from hbfs.study.cell import Cell
 
 
-def refuse_unknown_code(cells: Iterable[Cell], study: Path) -> None:
+def refuse_unknown_code(cells: Iterable[Cell], study: Path, algorithms: bool = True) -> None:
+    """Their estimators and scorers count always, and their `algorithms` where those will run."""
     unknown = set()
     for cell in cells:
         values = *vars(cell.settings).values(), *cell.judges
         unknown |= {value.name for value in values if isinstance(value, Packed)}
-        if not _is_at_hand(cell.algorithm, study.resolve()):
+        if algorithms and not _is_at_hand(cell.algorithm, study.resolve()):
             unknown.add(cell.algorithm.label)
     if unknown:
         raise HbfsError(

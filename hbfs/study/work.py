@@ -7,42 +7,24 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import dropwhile
 
-import numpy as np
-
 from hbfs.data.dataset import Dataset
 from hbfs.resources import PACKAGE
-from hbfs.run.front import front_sizes
 from hbfs.run.limits import Limits
-from hbfs.run.run import heldout_scorer, run
-from hbfs.run.splits import Split, protocol_split
-from hbfs.run.streams import stream
-from hbfs.scoring.folds import Fold
-from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.scorer import make_scorer
-from hbfs.search.subsets import encode
-from hbfs.spec.estimators import unpacked
-from hbfs.spec.protocol import LOO, Protocol
-from hbfs.study import format1
 from hbfs.study.cell import Cell
+from hbfs.study.compute import compute_record
 from hbfs.study.cost import estimated_seconds
 from hbfs.study.plan import typical_split
-from hbfs.study.record import Entry, Failure, Record, RunId, Scores
+from hbfs.study.record import Entry, Failure, Record, RunId
 
 LONG_RUN = 5.0  # estimated seconds, from which a run tells of its progress
 _JUDGING = 0.02  # estimated seconds
-_CURVE_DECIMALS = 8
 # Between quotes a folder's name may hold spaces.
 _FOLDERS = re.compile(
     r"""(?<=["']) (?:[A-Za-z]:)? [/\\] (?:[^"'/\\\n]* [/\\])+
     | (?<=[\s(=]) (?:[A-Za-z]:)? [/\\] (?:[^\s"'/\\]+ [/\\])+""",
     re.VERBOSE,
 )
-
-
-def run_split(dataset: Dataset, cell: Cell, number: int, fold: int) -> Split:
-    """It depends on the seed, the data and the run's number alone."""
-    rng = stream("split", cell.settings.seed, dataset.digest, number)
-    return protocol_split(dataset, Protocol.named(cell.protocol), rng, fold)
 
 
 @dataclass(frozen=True)
@@ -100,76 +82,11 @@ class Workload:
         cell = self.cells[key]
         try:
             dataset = self.datasets[cell.dataset.digest]
-            split = run_split(dataset, cell, number, fold)
             limits = Limits(report=report) if report and self.cost(run) > LONG_RUN else None
-            record = self.searched.get(run) or _search(cell, dataset, split, number, fold, limits)
-            return _judged(record, cell, dataset, split.heldout) if split.heldout else record
+            entrant, searched = cell.algorithm.build(), self.searched.get(run)
+            return compute_record(entrant, cell, dataset, number, fold, limits, searched)
         except (Exception, SystemExit) as error:
             return Failure(*run, _traceback_of(error))
-
-
-def _search(
-    cell: Cell, dataset: Dataset, split: Split, number: int, fold: int, limits: Limits | None
-) -> Record:
-    labels: list[int | str] = [cell.settings.seed, dataset.digest, number, cell.algorithm.name]
-    labels += [fold] if fold else []
-    settings = format1.as_computed(cell.effective.unpacked(), cell.revisions, dataset.regression)
-    result = run(
-        cell.algorithm.build(), dataset, settings, split, stream("search", *labels), limits
-    )
-    errors = {size: subset.error for size, subset in result.best.items()}
-    front = [result.best[size] for size in front_sizes(errors)]
-    masks = np.array([subset.mask for subset in front])
-    heldout, heldout_errors = {}, [None] * len(front)
-    if split.heldout:
-        scorer, narrowed = heldout_scorer(dataset, split.heldout, settings, [result.mask, *masks])
-        heldout = _scores(scorer.predictions(narrowed[0]), cell, dataset, split.heldout)
-        heldout_errors = scorer.errors(narrowed[1:]).tolist()
-    *steps, last = result.curve
-    curve = [[spent, distinct, round(best, _CURVE_DECIMALS)] for spent, distinct, best in steps]
-    accuracy = {} if dataset.regression else {"accuracy": result.search_accuracy}
-    return Record(
-        cell=cell.key,
-        run=number,
-        fold=fold,
-        split=split.digest,
-        selected=np.flatnonzero(result.mask).tolist(),
-        fitness=float(result.fitness),
-        search={"score": float(result.search_score), **accuracy},
-        heldout=heldout,
-        judged={},
-        evaluations=result.evaluations,
-        distinct=result.distinct,
-        seconds=round(result.seconds, 6),
-        curve=[*curve, list(last)],
-        front=[
-            [subset.error, error, f"{code:x}"]
-            for subset, error, code in zip(front, heldout_errors, encode(masks), strict=True)
-        ],
-    )
-
-
-def _judged(record: Record, cell: Cell, dataset: Dataset, fold: Fold) -> Record:
-    mask, judged = np.zeros(dataset.X.shape[1], dtype=np.bool_), dict(record.judged)
-    mask[record.selected] = True
-    for judge in cell.judges:
-        if str(judge) not in judged:
-            settings = replace(cell.effective.unpacked(), estimator=unpacked(judge))
-            scorer, [narrowed] = heldout_scorer(dataset, fold, settings, [mask])
-            judged[str(judge)] = _scores(scorer.predictions(narrowed), cell, dataset, fold)
-    return record._replace(judged=judged)
-
-
-def _scores(predictions: Predictions, cell: Cell, dataset: Dataset, fold: Fold) -> Scores:
-    """One row defines hardly any measure, so leave-one-out stores the answers, to be pooled."""
-    if Protocol.named(cell.protocol).outer != LOO:
-        measures = {"score": predictions.score, **predictions.measures()}
-        return {name: float(value) for name, value in measures.items()}
-    weights = np.ones(len(fold.test)) if dataset.weights is None else dataset.weights[fold.test]
-    columns = [predictions.truth, predictions.predicted, weights]
-    if predictions.class_scores is not None:
-        columns.append(predictions.class_scores)
-    return {"answers": np.column_stack(columns).tolist()}
 
 
 def _traceback_of(error: BaseException) -> str:

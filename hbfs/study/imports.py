@@ -1,0 +1,209 @@
+"""Results from elsewhere join a study: as they are, or as subsets that hbfs scores itself."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hbfs.arrays import Masks
+from hbfs.data import catalogue
+from hbfs.data.wording import quoted
+from hbfs.errors import HbfsError
+from hbfs.names import match_name
+from hbfs.search.optimizer import Optimizer, Problem, Search
+from hbfs.spec.protocol import Protocol
+from hbfs.study.cell import Cell
+from hbfs.study.compute import compute_record
+from hbfs.study.manifest import Imported
+from hbfs.study.results import setting_labels
+from hbfs.study.results_file import MEASURES, SUBSETS, VALUES, read_results
+from hbfs.study.sources import reload
+from hbfs.study.store import Store
+from hbfs.study.trust import refuse_unknown_code
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Import:
+    kind: str  # "means", "runs" or "rescored"
+    algorithms: list[str]
+    results: int
+    ignored: list[str]  # the file's columns that mean nothing here
+
+
+def import_results(
+    file: str | Path,
+    out: str | Path,
+    *,
+    metric: str | None = None,
+    protocol: str | None = None,
+    setting: int | None = None,
+    numbered_from: int | None = None,
+    run_stored_code: bool = False,
+) -> Import:
+    """What `hbfs import` does. An algorithm's earlier imports in the same places are replaced."""
+    store = Store(out)
+    hosts = _hosts(store.manifest().cells, setting)
+    rows, ignored = read_results(Path(file).expanduser(), metric)
+    kind = "rescored" if rows[0].keys() & SUBSETS and "run" in rows[0] else "means"
+    if kind == "means" and any("run" in row for row in rows):
+        kind = "runs"
+    grouped: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in rows:
+        if not row["algorithm"]:
+            raise HbfsError(f"{row['place']}: the algorithm has no name.")
+        grouped[row["algorithm"], _host(row, hosts, row.get("protocol") or protocol)].append(row)
+    if kind == "rescored":
+        numbered_from = _first_number(grouped, hosts, numbered_from)
+        if not run_stored_code:
+            refuse_unknown_code(hosts.values(), store.directory, algorithms=False)
+    imported = []
+    for (algorithm, key), own in grouped.items():
+        host = hosts[key]
+        if kind == "rescored":
+            results = list(_rescored(own, host, numbered_from or 0))
+        else:
+            results = [_as_given(row, host) for row in _distinct(own)]
+        imported.append(Imported(algorithm, key, kind, host.scored_by, results))
+    store.revise(lambda manifest: manifest.with_imports(imported))
+    names = list(dict.fromkeys(each.algorithm for each in imported))
+    return Import(kind, names, sum(len(each.results) for each in imported), ignored)
+
+
+def _hosts(cells: Sequence[Cell], setting: int | None) -> dict[str, Cell]:
+    """A cell for each dataset, protocol and setting, which is numbered as in the report."""
+    labels = setting_labels(cells)
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels), start=1)}
+    if setting is not None and not 1 <= setting <= len(numbers):
+        raise HbfsError(f"The study's settings are numbered from 1 to {len(numbers)}.")
+    hosts: dict[str, Cell] = {}
+    for cell, label in zip(cells, labels, strict=True):
+        known = hosts.get(cell.table, cell)
+        if setting in (None, numbers[label]) and cell.runs >= known.runs:
+            hosts[cell.table] = replace(cell, algorithm=replace(cell.algorithm, overrides={}))
+    return hosts
+
+
+def _host(row: Row, hosts: dict[str, Cell], protocol: str | None) -> str:
+    names, typed = {cell.dataset.name for cell in hosts.values()}, row["dataset"]
+    if typed not in names and catalogue.is_bundled(typed) and catalogue.entry(typed).name in names:
+        typed = catalogue.entry(typed).name
+    try:
+        name = match_name(typed.removeprefix("asu:"), sorted(names), "dataset")
+        found = {key: cell for key, cell in hosts.items() if cell.dataset.name == name}
+        protocols = sorted({cell.protocol for cell in found.values()})
+        if protocol is None and len(protocols) > 1:
+            raise HbfsError(f"Say with --protocol which of {', '.join(protocols)} this belongs to.")
+        wanted = match_name(protocol or protocols[0], protocols, "protocol")
+    except HbfsError as error:
+        raise HbfsError(f"{row['place']}: {error}") from None
+    keys = [key for key, cell in found.items() if cell.protocol == wanted]
+    if len(keys) > 1:
+        raise HbfsError(f"The study has {name} under several settings; choose one with --setting.")
+    return keys[0]
+
+
+def _distinct(rows: list[Row]) -> list[Row]:
+    seen: dict[tuple[int, int], Row] = {}
+    for row in rows:
+        if seen.setdefault(_run_and_fold(row), row) is not row:
+            raise HbfsError(
+                f"{row['place']} repeats {row['algorithm']} on {row['dataset']}. Tell runs apart "
+                "by a column run, and their folds by a column fold."
+            )
+    return rows
+
+
+def _run_and_fold(row: Row) -> tuple[int, int]:
+    run, fold = row.get("run", 0), row.get("fold", 0)
+    if run % 1 or fold % 1 or min(run, fold) < 0:
+        raise HbfsError(f"{row['place']}: run and fold must be whole numbers, 0 or more.")
+    return int(run), int(fold)
+
+
+def _as_given(row: Row, host: Cell) -> Row:
+    side = "heldout" if Protocol.named(host.protocol).holds_out else "search"
+    run, fold = _run_and_fold(row)
+    values = {name: row[name] for name in (*VALUES, "sd") if name in row}
+    named = {f"{side}_{name}" if name in MEASURES else name: values[name] for name in values}
+    return {"run": run, "fold": fold, **named}
+
+
+class _Given(Optimizer):
+    masks: Masks
+
+    def search(self, problem: Problem, rng: np.random.Generator) -> Search:
+        yield self.masks
+
+
+def _rescored(rows: list[Row], host: Cell, first: int) -> Iterator[Row]:
+    """Several subsets of one run are its front, and the fittest of them is its result."""
+    subsets = defaultdict(list)
+    for row in rows:
+        run, fold = _run_and_fold(row)
+        if run >= host.runs or fold >= host.folds:
+            raise HbfsError(
+                f"{row['place']}: the study has runs 0 to {host.runs - 1} and folds 0 to "
+                f"{host.folds - 1}, as `hbfs splits` numbers them."
+            )
+        subsets[run, fold].append(_mask(row, host.dataset.feature_names, first))
+    dataset = reload(host.dataset)
+    unlimited: dict[str, Any] = dict.fromkeys(("prefilter", "min_features", "max_features"))
+    for (run, fold), masks in sorted(subsets.items()):
+        settings = replace(host.settings, max_evaluations=len(masks), **unlimited)
+        entrant = _Given(masks=np.array(masks))
+        record = compute_record(entrant, replace(host, settings=settings), dataset, run, fold)
+        if host.settings.prefilter:  # its size term counts other features
+            record = record._replace(fitness=math.nan)
+        yield record._asdict()
+
+
+def _mask(row: Row, names: list[str], first: int) -> Masks:
+    mask = np.zeros(len(names), dtype=np.bool_)
+    try:
+        if bits := re.sub(r"[\s,;\[\]]", "", row.get("mask", "")):
+            if len(bits) != len(names) or set(bits) - {"0", "1"}:
+                raise HbfsError(f"mask must be {len(names)} zeros and ones, not {quoted(bits)}.")
+            mask[:] = [bit == "1" for bit in bits]
+        elif "selected" in row:
+            numbers = np.array(_numbers(row)) - first
+            if ((numbers < 0) | (numbers >= len(names))).any():
+                raise HbfsError(f"features are numbered from {first} to {len(names) - 1 + first}.")
+            mask[numbers.astype(np.intp)] = True
+        else:
+            parts = (part.strip(" '\"[]") for part in re.split("[;,|]", row.get("features", "")))
+            mask[[names.index(match_name(part, names, "feature")) for part in parts if part]] = True
+        if not mask.any():
+            raise HbfsError("the subset is empty.")
+    except HbfsError as error:
+        raise HbfsError(f"{row['place']}: {error}") from None
+    return mask
+
+
+def _numbers(row: Row) -> list[int]:
+    parts = re.findall(r"[^\s,;|\[\]]+", row.get("selected", ""))
+    if not all(part.isdecimal() and len(part) < 10 for part in parts):
+        raise HbfsError(f"selected must list features' numbers, not {quoted(row['selected'])}.")
+    return list(map(int, parts))
+
+
+def _first_number(
+    grouped: dict[tuple[str, str], list[Row]], hosts: dict[str, Cell], given: int | None
+) -> int | None:
+    """MATLAB counts features from 1 and Python from 0; a first or last feature shows which."""
+    signs = set()
+    for (_, key), rows in grouped.items():
+        numbers = {number for row in rows if not row.get("mask") for number in _numbers(row)}
+        ends = {0: 0, len(hosts[key].dataset.feature_names): 1}
+        signs |= {ends.get(number) for number in numbers}
+    if given is not None or not signs:
+        return given
+    if signs == {None}:
+        raise HbfsError("Say whether selected counts from 0 or from 1, with --numbered-from.")
+    return min(sign for sign in signs if sign is not None)
