@@ -44,7 +44,9 @@ def _dot_of_blocks(builder: Any, a: Any, a_at: Any, b: Any, b_at: Any, blocks: A
 
 @compiled
 def dot(a: Floats, i: int, b: Floats, j: int, length: int) -> float:
-    total = _dot_of_blocks(a, i * a.shape[1], b, j * b.shape[1], length // _SUMS)
+    total = 0.0
+    if length >= _SUMS:
+        total = _dot_of_blocks(a, i * a.shape[1], b, j * b.shape[1], length // _SUMS)
     for at in range(np.uintp(length & -_SUMS), np.uintp(length)):
         total += a[np.uintp(i), at] * b[np.uintp(j), at]
     return total
@@ -63,6 +65,21 @@ def fill(a: Floats, i: int, value: float, length: int) -> None:
         a[np.uintp(i), at] = value
 
 
+@compiled_apart
+def combine(a: Floats, i: int, start: float, factors: Floats, b: Floats, chosen: Indices) -> None:
+    """a[i] = start + Σ factors[n] · b[chosen[n]], four terms to a pass."""
+    length, whole, row = b.shape[1], len(chosen) & -4, np.uintp(i)
+    fill(a, i, start, length)
+    for n in range(0, whole, 4):
+        p, q, r, s = factors[n], factors[n + 1], factors[n + 2], factors[n + 3]
+        w, x = np.uintp(chosen[n]), np.uintp(chosen[n + 1])
+        y, z = np.uintp(chosen[n + 2]), np.uintp(chosen[n + 3])
+        for at in range(length):
+            a[row, at] += (p * b[w, at] + q * b[x, at]) + (r * b[y, at] + s * b[z, at])
+    for n in range(whole, len(chosen)):
+        add(a, i, factors[n], b, chosen[n], length)
+
+
 @compiled
 def choose(mask: Masks, feature: Indices, chosen: Indices) -> int:
     """Lists the mask's columns in `chosen`, and counts them."""
@@ -71,15 +88,6 @@ def choose(mask: Masks, feature: Indices, chosen: Indices) -> int:
         chosen[np.uintp(size)] = column
         size += mask[np.uintp(feature[column])]
     return size
-
-
-@compiled
-def _product(table: Floats, length: int, known: Floats, i: int, j: int) -> float:
-    if not len(known):
-        return dot(table, i, table, j, length)
-    if math.isnan(known[np.uintp(i), np.uintp(j)]):
-        known[i, j] = known[j, i] = dot(table, i, table, j, length)
-    return known[np.uintp(i), np.uintp(j)]
 
 
 @compiled_apart
@@ -91,51 +99,65 @@ def factor(
     shift: Floats,
     tolerance: float,
     root: Floats,
-    pivots: Indices,
+    order: Indices,
 ) -> int:
     """The pivoted Cholesky factor of G + diag(shift), where G has the chosen rows' dot products.
 
-    Fills `pivots` and `root`, so that rootᵀ · root is that matrix, and returns its rank. A row
-    counts as dependent once less than `tolerance` of its square is left. The last two rows of
-    `root` are scratch. `known` remembers products between calls, NaN until met, if it has room.
+    Returns the rank. The first so many columns of `root`, times their transpose, are that matrix,
+    and `order` starts with the pivots. A row counts as dependent once less than `tolerance` of its
+    square is left. `root` needs a spare row and two spare columns. If `known` has room, it
+    remembers products between calls, and holds NaN for those not yet met.
     """
-    size, most = len(chosen), len(root) - 2
-    left, least = most, most + 1
+    size, most = len(chosen), root.shape[1] - 2
+    left, least, remembers = np.uintp(most), np.uintp(most + 1), len(known) > 0
     for i in range(size):
-        root[left, i] = _product(table, length, known, chosen[i], chosen[i]) + shift[i]
-        root[least, i] = tolerance * root[left, i]
-    for rank in range(min(size, most)):
-        pivot, largest = -1, 0.0
-        for i in range(size):
-            if not root[left, i] > root[least, i]:
-                root[left, i] = 0
-            if root[left, i] > largest:
-                pivot, largest = i, root[left, i]
-        if pivot < 0:
+        order[i] = i
+    running, pivot, scale, rank = size, np.uintp(0), 0.0, -1
+    while True:  # the first pass finds the diagonal, and each later one a column of the factor
+        place, best, largest = rank + 1, -1, 0.0
+        while place < running:
+            i = np.uintp(order[np.uintp(place)])
+            a, b = np.uintp(chosen[i if rank < 0 else pivot]), np.uintp(chosen[i])
+            product = known[a, b] if remembers else np.nan
+            if math.isnan(product):
+                product = dot(table, np.intp(a), table, np.intp(b), length)
+                if remembers:
+                    known[a, b] = known[b, a] = product
+            if rank < 0:
+                rest = product + shift[i]
+                root[i, least] = tolerance * rest
+            else:
+                entry = (product - dot(root, np.intp(i), root, np.intp(pivot), rank)) * scale
+                root[i, np.uintp(rank)], rest = entry, root[i, left] - entry * entry
+            if rest > root[i, least]:
+                root[i, left], best = rest, place if rest > largest else best
+                largest = max(largest, rest)
+                place += 1
+            else:
+                for later in range(rank + 1, most):
+                    root[i, later] = 0
+                running -= 1
+                order[place], order[running] = order[running], order[place]
+        rank += 1
+        if best < 0 or rank == most:
             return rank
-        pivots[rank], root[left, pivot], diagonal = pivot, 0, math.sqrt(largest)
-        for i in range(size):
-            wanted = root[left, i] > 0
-            root[rank, i] = (
-                _product(table, length, known, chosen[pivot], chosen[i]) if wanted else 0
-            )
-        for earlier in range(rank):
-            add(root, rank, -root[earlier, pivot], root, earlier, size)
-        for i in range(size):
-            root[rank, i] = root[rank, i] * (1 / diagonal) if root[left, i] > 0 else 0
-            root[left, i] -= root[rank, i] * root[rank, i]
-        root[rank, pivot] = diagonal
-    return min(size, most)
+        order[rank], order[best] = order[best], order[rank]
+        pivot = np.uintp(order[rank])
+        root[pivot, rank] = math.sqrt(largest)
+        scale = root[pivot, left] = 1 / root[pivot, rank]
 
 
 @compiled_apart
-def solve(root: Floats, pivots: Indices, rank: int, size: int, x: Floats, row: int) -> None:
-    """x[row] becomes (rootᵀ · root)⁻¹ · x[row], with 0 for what is no pivot."""
-    halfway = len(root) - 1
+def solve(root: Floats, order: Indices, rank: int, size: int, x: Floats, row: int) -> None:
+    """x[row] becomes the factored matrix's inverse times x[row], with 0 for what is no pivot."""
+    spare, scale = len(root) - 1, np.uintp(root.shape[1] - 2)
     for step in range(rank):
-        root[halfway, step] = x[row, pivots[step]] / root[step, pivots[step]]
-        add(x, row, -root[halfway, step], root, step, size)
-    fill(x, row, 0, size)
+        i = np.uintp(order[step])
+        rest = x[row, i] - dot(root, np.intp(i), root, spare, step)
+        root[spare, step] = rest * root[i, scale]
+    for step in range(rank, size):
+        x[row, order[step]] = 0
     for step in range(rank - 1, -1, -1):
-        rest = root[halfway, step] - dot(root, step, x, row, size)
-        x[row, pivots[step]] = rest / root[step, pivots[step]]
+        i = np.uintp(order[step])
+        x[row, i] = value = root[spare, step] * root[i, scale]
+        add(root, spare, -value, root, np.intp(i), step)

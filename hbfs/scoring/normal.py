@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hbfs.arrays import Floats, Indices, Masks
-from hbfs.scoring.algebra import add, choose, dot, factor, fill, solve
+from hbfs.scoring.algebra import choose, combine, dot, factor, solve
 from hbfs.scoring.jit import compiled_apart
 
 _MOST_KNOWN = 2048  # columns whose cross-products are remembered
@@ -28,6 +28,9 @@ class Equations(NamedTuple):
     @classmethod
     def of(cls, train: Floats, test: Floats, feature: Indices, *outputs: Floats) -> "Equations":
         right, origin, base = (np.array(part, order="C") for part in outputs)
+        if not (varies := train.any(axis=1)).all():  # the others' coefficients are 0
+            train, test, feature = train[varies], test[varies], feature[varies]
+            right, origin = right.compress(varies, axis=1), origin.compress(varies, axis=1)
         remembered = len(feature) * (len(feature) <= _MOST_KNOWN)
         known = np.full((remembered, remembered), np.nan)
         return cls(train, test, feature, right, origin, base, known)
@@ -62,48 +65,50 @@ def _score(
     for mask in masks:
         widest = max(widest, choose(mask, feature, chosen))
     most = min(widest, rows)
-    root, small = np.empty((most + 2, widest)), np.empty((3, most + 2, most))
-    pivots, order, unknown = np.zeros((3, most), np.intp), np.arange(most), np.empty((0, 0))
+    root, order = np.empty((widest + 1, most + 2)), np.empty(widest, np.intp)
     work, shift = np.empty((3, widest)), np.empty(widest)
     for subset in range(len(masks)):
         size = choose(masks[subset], feature, chosen)
         # With more columns than rows, the penalty is added in the space that the rows span.
-        deferred = penalty if size > rows else 0.0
-        shift[:size] = penalty - deferred
-        rank = factor(train, rows, chosen[:size], known, shift, tolerance, root, pivots[0])
-        for stage in range(1, 3 if rank < size else 1):
-            shift[:rank] = deferred * (stage - 1)
-            factor(root, size, order[:rank], unknown, shift, 0.0, small[stage], pivots[stage])
+        deferred, columns = penalty if size > rows else 0.0, chosen[:size]
+        for i in range(size):
+            shift[i] = penalty - deferred
+        rank = factor(train, rows, columns, known, shift, tolerance, root, order)
+        if rank < size:
+            span, roots, orders, ranks = _factor_span(root, order, rank, size, deferred)
         out = scores[subset]
         for case in range(outputs + (tested if len(leverages) else 0)):
             for i in range(size):
-                column = chosen[i]
+                column = np.uintp(chosen[i])
                 value = right[case, column] if case < outputs else test[column, case - outputs]
                 work[0, i] = work[2, i] = value
             if rank == size:
-                solve(root, pivots[0], rank, size, work, 0)
-            else:
-                _solve_shortest(root, rank, size, small, pivots, work)
+                solve(root, order, rank, size, work, 0)
+            else:  # the shortest solution is Sᵀ (SSᵀ + penalty)⁻¹ (SSᵀ)⁻¹ S · right
+                for step in range(rank):
+                    work[1, step] = dot(span, step, work, 0, size)
+                for stage in range(2):
+                    solve(roots[stage], orders[stage], ranks[stage], rank, work, 1)
+                combine(work, 0, 0.0, work[1], span, np.arange(rank))
             if case >= outputs:
                 leverages[subset, case - outputs] = dot(work, 0, work, 2, size)
                 continue
             intercept = base[case]
             for i in range(size):
-                intercept -= work[0, i] * origin[case, chosen[i]]
-            fill(out, case, intercept, tested)
-            for i in range(size):
-                add(out, case, work[0, i], test, chosen[i], tested)
+                intercept -= work[0, i] * origin[case, np.uintp(chosen[i])]
+            combine(out, case, intercept, work[0], test, columns)
 
 
 @compiled_apart
-def _solve_shortest(
-    root: Floats, rank: int, size: int, small: Floats, pivots: Indices, work: Floats
-) -> None:
-    """Of all solutions the shortest: with R the root, Rᵀ (RRᵀ + penalty)⁻¹ (RRᵀ)⁻¹ R · work[0]."""
-    for step in range(rank):
-        work[1, step] = dot(root, step, work, 0, size)
-    for stage in range(1, 3):
-        solve(small[stage], pivots[stage], rank, rank, work, 1)
-    fill(work, 0, 0, size)
-    for step in range(rank):
-        add(work, 0, work[1, step], root, step, size)
+def _factor_span(root: Floats, order: Indices, rank: int, size: int, penalty: float) -> tuple:
+    """S, which is the root transposed; and the factors of SSᵀ and of SSᵀ + penalty."""
+    span, known = np.zeros((rank, size)), np.full((rank, rank), np.nan)
+    for place in range(size):
+        for step in range(min(place + 1, rank)):
+            span[step, order[place]] = root[order[place], step]
+    roots, orders = np.empty((2, rank + 1, rank + 2)), np.empty((2, rank), np.intp)
+    ranks, steps = np.empty(2, np.intp), np.arange(rank)
+    for stage in range(2):
+        shift = np.full(rank, stage * penalty)
+        ranks[stage] = factor(span, size, steps, known, shift, 0.0, roots[stage], orders[stage])
+    return span, roots, orders, ranks

@@ -185,13 +185,13 @@ def digests():
 
 GOLDEN = {
     "knn 1": "f37b201c",
-    "linear 1": "85f5fdd5",
-    "ridge 1": "139c4c80",
-    "lda 1": "3e499ac0",
+    "linear 1": "107b5592",
+    "ridge 1": "0d3a5015",
+    "lda 1": "7b1a0769",
     "naive-bayes 1": "28defff4",
-    "logistic 1": "1e6fdae2",
-    "additive 1": "4dd088f4",
-    "robust-linear 1": "05630df1",
+    "logistic 1": "0837f330",
+    "additive 1": "fe4cab93",
+    "robust-linear 1": "51730610",
     "robust-knn 1": "2ed0e2fa",
 }
 

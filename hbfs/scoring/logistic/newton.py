@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hbfs.arrays import Floats, Indices, Masks
-from hbfs.scoring.algebra import add, choose, dot, factor, fill, solve
+from hbfs.scoring.algebra import add, choose, combine, dot, factor, fill, solve
 from hbfs.scoring.elementary import exp, log
 from hbfs.scoring.jit import compiled, compiled_apart
 
@@ -48,7 +48,7 @@ def score(
     scores: Floats,
 ) -> None:
     """Fills `scores`, by mask, output and test row. `intercepts` are the best with no column."""
-    (outputs, rows), tested, chosen = truth.shape, test.shape[1], np.zeros(len(train), np.intp)
+    (outputs, rows), chosen = truth.shape, np.zeros(len(train), np.intp)
     by_row, spare = np.empty((2, outputs, rows)), np.empty((3, rows))
     scaled = np.empty((min(len(train), _WIDEST_BLOCK), rows))
     for subset in range(len(masks)):
@@ -56,10 +56,13 @@ def score(
         for i in range(1, size):
             chosen[i] += 1
         block = size if size <= min(rows, _WIDEST_BLOCK) else 0
-        roots, pivots = np.empty((outputs, block + 2, size)), np.empty((outputs, block), np.intp)
+        roots, pivots = (
+            np.empty((outputs, block + 1, size + 2)),
+            np.empty((outputs, block), np.intp),
+        )
         given, ranks = (train, chosen[:size], truth, weights), np.empty(outputs, np.intp)
         fit = _Fit(*given, by_row[0], by_row[1], spare, scaled, roots, pivots, ranks)
-        _combine(test, chosen[:size], _minimise(fit, intercepts), scores[subset], tested)
+        _combine(test, chosen[:size], _minimise(fit, intercepts), scores[subset])
 
 
 @compiled_apart
@@ -131,7 +134,7 @@ def _loss(fit: _Fit, beta: Floats) -> float:
     """Also leaves `fit.chances` as these coefficients make them."""
     (outputs, rows), scores, chances, spare = fit.truth.shape, fit.rows, fit.chances, fit.spare
     top, total, losses = 0, 1, 2
-    _combine(fit.train, fit.chosen, beta, scores, rows)
+    _combine(fit.train, fit.chosen, beta, scores)
     fill(spare, top, 0, rows)  # the implied class's score; several outputs have one above 0
     for output in range(outputs):
         for row in range(rows):
@@ -199,7 +202,7 @@ def _precondition(fit: _Fit, source: Floats, target: Floats) -> None:
 @compiled_apart
 def _apply_hessian(fit: _Fit, direction: Floats, target: Floats) -> None:
     (outputs, rows), change, mean = fit.truth.shape, fit.rows, fit.spare
-    _combine(fit.train, fit.chosen, direction, change, rows)
+    _combine(fit.train, fit.chosen, direction, change)
     fill(mean, 0, 0, rows)
     for output in range(outputs):
         for row in range(rows):
@@ -211,12 +214,10 @@ def _apply_hessian(fit: _Fit, direction: Floats, target: Floats) -> None:
     _gather(fit, direction, target)
 
 
-@compiled_apart
-def _combine(table: Floats, chosen: Indices, beta: Floats, target: Floats, rows: int) -> None:
+@compiled
+def _combine(table: Floats, chosen: Indices, beta: Floats, target: Floats) -> None:
     for output in range(len(beta)):
-        fill(target, output, beta[output, 0], rows)
-        for i in range(1, len(chosen)):
-            add(target, output, beta[output, i], table, chosen[i], rows)
+        combine(target, output, 0.0, beta[output], table, chosen)
 
 
 @compiled_apart

@@ -37,14 +37,15 @@ class Ridge(Foldwise):
             outputs = np.where(outputs == np.arange(int(classes == 2), classes), 1.0, -1.0)
         centre, base = centre_of(train, weights), centre_of(outputs, weights)
         table = by_column(train - centre)
-        step = 1 if self.leave_out and train is test else -(-len(train) // _TUNING_ROWS)
-        own = np.array(table[:, ::step]) if self.robust or self.leave_out else table[:, :0]
+        step = -(-len(train) // _TUNING_ROWS) if self.robust else 1
+        own = table[:, :: step if self.robust or self.leave_out else len(train)].copy()
         right = np.array([(table * (gaps * weights)).sum(axis=1) for gaps in (outputs - base).T])
         table *= np.sqrt(weights)
         tables = table, by_column(test - centre), feature
         equations = Equations.of(*tables, right, np.zeros_like(right), base)
+        own_equations = equations._replace(test=own[table.any(axis=1)])
         some = outputs.T[:, ::step], weights[::step]
-        return Learnt(equations, equations._replace(test=own), *some, float(weights.sum()))
+        return Learnt(equations, own_equations, *some, float(weights.sum()))
 
     def leaves_out_itself(self) -> bool:
         # A penalty that was tuned on all rows would have seen the row that is left out.
