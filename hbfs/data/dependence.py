@@ -150,7 +150,7 @@ def _follows(
     rows, time = np.random.default_rng(0).permutation(rows), clock.values
     order = rows[np.argsort(time[rows], kind="stable")]
     ordered = Ordered(evidence, order)
-    if ordered.is_series():
+    if ordered.is_series(dated=name is not None):
         if ordered.sorted_by_target and not clues.regression:
             return _refuse_two_spells(ordered)
         return True

@@ -104,6 +104,7 @@ def _is_mark(value: float, count: int, usual: Floats, rows: int) -> bool | None:
     if lone_negative and value in _CODES and len(usual) >= _MEASURED:
         return True
     common = count >= max(3, rows / 100) and value != -100 and abs(value) >= 99
+    common &= not 0 < value < 1.25 * usual[-1]  # such as the years 92, 95 and 99
     if void >= (5 if count == 1 else 0.5 if common else 2):
         return True
     return False if lone_negative or (void >= 0.25 and count > 1) else None

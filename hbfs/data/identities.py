@@ -13,6 +13,7 @@ from hbfs.data.series import Evidence, explained
 _FEWEST_GROUPS = 7  # five folds inside five
 _MANY_GROUPS = 20
 _SAMPLED_FEATURES = 8
+_EARLY_COLUMNS = 50  # of a wide table, where IDs stand unless they are last
 
 
 def group_numbers(column: Column) -> Indices:
@@ -32,10 +33,10 @@ def repeating_ids(
         name = names[index]
         if index in others and naming.names_an_id(name):
             is_id = not naming.names_a_row(name)
-        elif column.kind == "category" or (index < _MANY_GROUPS and column.whole):
+        elif column.kind == "category" or index == 0 or _is_long_code(column, index):
             is_id = _names_subjects(column, name) or _is_fingerprinted(column, evidence)
         else:
-            is_id = naming.names_a_subject(name) and column.whole and _names_subjects(column, name)
+            is_id = _names_subjects(column, name)
         if is_id and 1 < column.distinct < len(column.present):
             found.append(index)
     return found
@@ -61,8 +62,19 @@ def best_grouping(ids: list[int], columns: Mapping[int, Column], evidence: Evide
     return min(wider, key=lambda index: groupings[index].max(), default=best)
 
 
-def record_reason(column: Column, name: str, first: bool, target: Floats, regression: bool) -> str:
-    """Why a column numbers the records and must not be a feature; empty if it may be one."""
+def record_reasons(
+    features: Mapping[int, Column], names: Sequence[str], target: Floats, regression: bool
+) -> dict[int, str]:
+    """Why each column that numbers the records must not be a feature."""
+    places = sorted(features)
+    reasons = {
+        index: _record_reason(features[index], names[index], index == 0, target, regression)
+        for index in places[:_EARLY_COLUMNS] + places[_EARLY_COLUMNS:][-_EARLY_COLUMNS:]
+    }
+    return {index: reason for index, reason in reasons.items() if reason}
+
+
+def _record_reason(column: Column, name: str, first: bool, target: Floats, regression: bool) -> str:
     present = column.present
     if len(present) < 20 or not (column.whole or column.kind == "date"):
         return ""
@@ -83,6 +95,10 @@ def record_reason(column: Column, name: str, first: bool, target: Floats, regres
     return ""
 
 
+def _is_long_code(column: Column, index: int) -> bool:
+    return index < _EARLY_COLUMNS and column.whole and column.present.min(initial=np.inf) >= 1000
+
+
 def _is_gapless(column: Column) -> bool:
     """Numbers handed out one by one, in a few ranges."""
     steps = np.diff(np.sort(column.present))
@@ -91,7 +107,7 @@ def _is_gapless(column: Column) -> bool:
 
 def _names_subjects(column: Column, name: str) -> bool:
     """A column `subject` may also hold a few school subjects, and `patient` yes or no."""
-    if not naming.names_a_subject(name):
+    if not naming.names_a_subject(name) or not (column.kind == "category" or column.whole):
         return False
     levels = [] if column.levels is None else column.levels[:_MANY_GROUPS].to_pylist()
     numbered = all(any(map(str.isdigit, str(level))) for level in levels)
@@ -100,6 +116,8 @@ def _names_subjects(column: Column, name: str) -> bool:
 
 def _is_fingerprinted(column: Column, evidence: Evidence) -> bool:
     """Many values, each with one target and with rows that the other features would recognise."""
+    if column.kind != "category" and not column.whole:
+        return False
     if not _MANY_GROUPS <= column.distinct <= 0.6 * len(column.present):
         return False
     groups = group_numbers(column)

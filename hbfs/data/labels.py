@@ -57,9 +57,14 @@ def _respelled(labels: list[str]) -> list[str]:
 def _case_is_accidental(clashes: list[list[str]]) -> bool:
     """Yes and YES are one word, but the letters a and A, or the genotypes Aa and aa, are two."""
     return any(
-        (len(set(forms[0].casefold())) > 2 or forms[0].casefold() in ("no", "ok"))
+        _is_word(forms[0].casefold())
         and all(
             form in (form.lower(), form.upper(), form.title(), form.capitalize()) for form in forms
         )
         for forms in clashes
     )
+
+
+def _is_word(text: str) -> bool:
+    doubled = text[::2] == text[1::2]
+    return text in ("no", "ok") or len(set(text)) > 2 or (len(text) > 2 and not doubled)

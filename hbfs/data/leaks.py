@@ -72,6 +72,8 @@ def joint_leak(dataset: Dataset, besides: list[int]) -> list[int]:
     features = np.delete(np.arange(dataset.X.shape[1]), besides)
     if len(rows) < _FEWEST_DISTINCT or len(features) < 2:
         return []
+    if len(features) > 2 * _MOST_PARTS:  # such columns stand at an end of a wide table
+        features = np.append(features[:_MOST_PARTS], features[-_MOST_PARTS:])
     table, targets = dataset.X[np.ix_(rows, features)], dataset.targets[rows]
     found = [] if dataset.regression else _class_code(table, targets)
     if not len(found):

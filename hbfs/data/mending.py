@@ -16,6 +16,7 @@ from hbfs.data.wording import counted, listed, named, quoted
 
 _OVERRIDE = "Pass --as-is with a column to keep its values."
 _CHANCE = 1e-3
+_TARGET_LEEWAY = 2  # to lose a row is worse than to cap a value
 
 
 class Mender:
@@ -61,7 +62,7 @@ class Mender:
         column = self.mend(index, column)
         if index in self.as_is:
             return column
-        if column.kind == "number" and (usual := usual_range(column.present)):
+        if column.kind == "number" and (usual := usual_range(column.present, _TARGET_LEEWAY)):
             found = self._limit(index, usual)
             far = np.flatnonzero(found.outlying(column.values))
             self.notes.append(

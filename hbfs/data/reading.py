@@ -14,7 +14,7 @@ from hbfs.data.assemble import Assembler
 from hbfs.data.columns import Column, ColumnReader
 from hbfs.data.dataset import Dataset
 from hbfs.data.dependence import ROWS, Clues, Dependence, find_dependence
-from hbfs.data.identities import record_reason
+from hbfs.data.identities import record_reasons
 from hbfs.data.mending import Mender
 from hbfs.data.naming import names_a_record, names_a_time, names_an_id
 from hbfs.data.options import ReadOptions
@@ -175,13 +175,11 @@ def _leave_out_ids(roles: Roles, clues: Clues, inferred: Dependence) -> list[int
         spare = index not in roles.kept and len(roles.features) > 1
         if index is not None and index in roles.features and spare:
             roles.leave_out(index, job)
-    records = []
-    for index in roles.features.keys() - roles.kept:
-        column, name = clues.features[index], clues.names[index]
-        if reason := record_reason(column, name, index == 0, clues.target, clues.regression):
-            roles.leave_out(index, reason)
-            records.append(index)
-    return sorted(records)
+    free = {index: clues.features[index] for index in roles.features.keys() - roles.kept}
+    records = record_reasons(free, clues.names, clues.target, clues.regression)
+    for index, reason in records.items():
+        roles.leave_out(index, reason)
+    return list(records)
 
 
 def _check_rows(count: int, which: str) -> None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hbfs.arrays import Floats, Indices
+from hbfs.arrays import Floats, Indices, Masks
 from hbfs.data.columns import Column
 
 FEWEST_ROWS = 30
@@ -61,7 +61,8 @@ class Ordered:
         trend = _basis(apart_from[self.rows]) if apart_from is not None else None
         return self._beyond_chance(_lagged(self._residuals(self.outcome, trend), pooled=True)[0])
 
-    def is_series(self) -> bool:
+    def is_series(self, dated: bool = True) -> bool:
+        """It takes more to say so of an order that is not known to be one of time."""
         if len(self.rows) < FEWEST_ROWS or not self.features.shape[1]:
             return False
         ranks = np.column_stack([_ranks(values) for values in self.features.T])
@@ -82,6 +83,8 @@ class Ordered:
         if not (moving := moving & ~keys).any():
             return False
         wander = _lagged(self._residuals(ranks[:, moving], known))
+        if not dated:
+            wander[(wander < _WALK) & _jumps(ranks[:, moving])] = 0
         if not self.regression and self.changes < 2 * self.classes:  # sorted, perhaps in two parts
             return bool(np.median(wander) >= least and wander.max() >= _WALK)
         if wander.max() < least:
@@ -176,6 +179,12 @@ def _moves(values: Floats) -> bool:
     levels, codes = np.unique(present, return_inverse=True)
     steps = len(np.unique(codes[1:] * len(levels) + codes[:-1]))
     return 2 * len(levels) > len(present) or (len(levels) > _KNOTS and steps > 1.3 * len(levels))
+
+
+def _jumps(ranks: Floats) -> Masks:
+    """Whether a column stays put and then leaps, as in a table that was gathered batch by batch."""
+    steps = abs(np.diff(ranks, axis=0))
+    return np.median(steps, axis=0) < 0.45 * np.sqrt((steps**2).mean(axis=0))
 
 
 def _finest_blocks(columns: Sequence[Floats], rows: int) -> Indices:

@@ -87,6 +87,7 @@ def _is_rare(count: int, common: int) -> bool:
 
 
 def _is_slip(label: str, common: str) -> bool:
+    code = common.isupper() and common != "YES"
     label, common = label.casefold(), common.casefold()
     letters = [re.sub(r"[\s_.,;'\"`*!?]|-(?=\w)(?<=\w-)", "", text) for text in (label, common)]
     if letters[0] == letters[1] and not any(map(is_quantity, (label, common))):
@@ -96,7 +97,7 @@ def _is_slip(label: str, common: str) -> bool:
     if markers[0] != markers[1] or opposite:
         return False
     if len(common) <= 3 and len(label) == len(common):  # cat and bat are both words
-        return sorted(label) == sorted(common) and len(common) == 3
+        return sorted(label) == sorted(common) and len(common) == 3 and not code
     # Two slips at the start make another word: hypertension and hypotension.
     allowed = 2 if len(common) >= 8 and label[:4] == common[:4] else 1
     return OSA.distance(label, common) <= allowed and len(label) > 1

@@ -61,6 +61,11 @@ def grid(rng):
     return frame.assign(target=np.exp(frame["c"]) + np.sin(frame["a"] * frame["b"]) * 5)
 
 
+def batches(rng):
+    level = noise(rng, 100).loc[np.repeat(range(100), 3)].reset_index(drop=True)
+    return level + 0.05 * noise(rng, 300) + np.outer(rng.normal(size=300), [0, 0, 0, 0, 1])
+
+
 def by_store(rng):
     store = np.repeat(range(30), 10)
     level = noise(rng, 30).loc[store].reset_index(drop=True)
@@ -127,6 +132,7 @@ INDEPENDENT = {
     "classes sorted by a feature": lambda rng: classes(related(rng)).sort_values("a"),
     "sorted by a rounded feature": lambda rng: related(rng).round({"a": 0}).sort_values("a"),
     "sorted by store": by_store,
+    "gathered in batches": batches,
     "a designed experiment": grid,
     "dates of birth": lambda rng: shuffled(dated(related(rng).sort_values("a"), "birth_date")),
     "a duration": lambda rng: related(rng).rename(columns={"a": "time"}),
