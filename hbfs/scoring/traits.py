@@ -70,11 +70,16 @@ def _additive_cost(train: float, test: float, width: float) -> float:
     return _newton_cost(train, test, 4 * width)
 
 
+def _tree_cost(train: float, test: float, width: float) -> float:
+    return 5e-4 + 1e-7 * (train + test + 200) * (width + 10)
+
+
 def _estimator_cost(members: int, train: float, test: float, width: float) -> float:
     return members * (0.001 + 1e-7 * train * (width + 5))
 
 
 _KNN, _RIDGE, _LOGISTIC = "knn.model:Knn", "ridge.model:Ridge", "logistic.model:Logistic"
+_TREES = "trees.model:Trees"
 _ADDITIVE = "additive.model:AdditiveClassifier", "additive.model:AdditiveRegressor"
 MODELS = {
     "knn": BuiltIn(_KNN, _KNN, 1, _kernel_cost),
@@ -86,6 +91,7 @@ MODELS = {
     "additive": BuiltIn(*_ADDITIVE, 1, _additive_cost, robust=True),
     "robust-linear": BuiltIn(_LOGISTIC, _RIDGE, 1, _newton_cost, robust=True),
     "robust-knn": BuiltIn(_KNN, _KNN, 1, _kernel_cost, robust=True),
+    "trees": BuiltIn(_TREES, _TREES, 1, _tree_cost, robust=True),
 }
 
 

@@ -43,6 +43,7 @@ BUILT_IN = {
     "all": "AllFeatures",
     "exhaustive": "Exhaustive",
     "auto": "Auto",
+    "portfolio": "Portfolio",
 }
 # The abbreviations of the continuous methods, and other usual spellings.
 ALIASES = {

@@ -25,7 +25,8 @@ FAMILIES = {
     "boosting": ("HistGradientBoostingClassifier", "HistGradientBoostingRegressor"),
     "mlp": ("MLPClassifier", "MLPRegressor"),
 }
-OWN_MODELS = ("additive", "robust-linear", "robust-knn")  # scikit-learn has none like them
+# scikit-learn has none like these.
+OWN_MODELS = ("additive", "robust-linear", "robust-knn", "trees")
 _ESTIMATOR_ALIASES = {"rf": "forest", "random-forest": "forest", "nb": "naive-bayes"}
 _SCORING_ALIASES = {
     "mae": "neg_mean_absolute_error",

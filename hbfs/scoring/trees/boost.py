@@ -1,0 +1,205 @@
+"""Stochastic gradient boosting (Friedman 2002) of small trees, under squared error.
+
+Columns are binned, so a leaf's best split is read from its histograms. Each tree is grown on half
+of the rows, and its splits are credited with what they gain on the other half, so that a column
+earns nothing merely by offering many splits. A leaf holds a value for each target.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hbfs.arrays import Floats, Masks
+from hbfs.scoring.jit import compiled_apart
+
+BINS = 32
+LEAVES = 8
+PRIOR_ROWS = 10  # a leaf's value is shrunk as if it held this many more rows, all on target
+
+
+class Boosted(NamedTuple):
+    predictions: Floats  # by stage, target and test row
+    gains: Floats  # of each column
+
+
+def bin_columns(train: Floats, columns: Floats) -> Any:
+    """Bins from 1, of about equal frequency in `train`. Both arrays have a row for each column."""
+    binned = np.empty(columns.shape, dtype=np.uint8)
+    places = np.arange(1, BINS - 1) * (train.shape[1] - 1) // (BINS - 1)
+    for index, known in enumerate(np.sort(train, axis=1)):
+        steps = np.flatnonzero(known[:-1] != known[1:])
+        if len(steps) > len(places):
+            steps = np.unique(steps.take(np.searchsorted(steps, places), mode="clip"))
+        binned[index] = 1 + np.searchsorted(known[steps] / 2 + known[steps + 1] / 2, columns[index])
+    return binned
+
+
+def boost(
+    bins: Any,
+    unordered: Masks,
+    targets: Floats,
+    weights: Floats,
+    *,
+    chances: bool,
+    rate: float,
+    rounds: int,
+    stages: int = 1,
+) -> Boosted:
+    """Learns from the first rows, which have `targets`, and predicts the rest after each stage.
+
+    `bins` has a row for each column, and `targets` for each target. An `unordered` column is split
+    into one bin and the rest. A prediction of `chances` that is past 0 or 1 counts as that bound.
+    """
+    known, outputs = len(weights), len(targets)
+    bins, targets = np.ascontiguousarray(bins), np.ascontiguousarray(targets)
+    weights = weights * (weights.sum() / np.square(weights).sum())  # in effective rows
+    means = (targets * weights).sum(axis=1, keepdims=True) / weights.sum()
+    predicted = np.repeat(means, bins.shape[1], axis=1)
+    low, high = (0.0, 1.0) if chances else (-np.inf, np.inf)
+    table = bins, np.ascontiguousarray(bins.T), bins.max(axis=1) + 1, unordered
+    # Of each training row and then of each leaf: the weight, and the weighted residuals.
+    terms = np.vstack([weights, targets])
+    sums = np.empty((2, LEAVES, outputs + 1))
+    histograms = np.empty((LEAVES, outputs + 1, len(bins), BINS))
+    leaf, members = np.empty(bins.shape[1], dtype=np.uint8), np.empty(known, dtype=np.uint32)
+    splits, path = np.empty((LEAVES, 3)), np.empty((LEAVES, 2), dtype=np.intp)
+    work = terms, sums, histograms, leaf, members, splits, path, np.empty((4, BINS))
+    gains = np.zeros(len(bins))
+    rng = np.random.default_rng(0)
+    staged = []
+    for _ in range(stages):
+        halves = rng.integers(2, size=(rounds // stages, known), dtype=np.uint8)
+        _boost(table, targets, halves, rate, low, high, work, predicted, gains)
+        staged.append(predicted[:, known:].clip(low, high))
+    return Boosted(np.array(staged), gains)
+
+
+@compiled_apart
+def _boost(
+    table: Any,
+    targets: Floats,
+    halves: Any,
+    rate: float,
+    low: float,
+    high: float,
+    work: Any,
+    predicted: Floats,
+    gains: Floats,
+) -> None:
+    terms, sums, _, leaf, _, _, path, _ = work
+    outputs, known = targets.shape
+    for half in halves:
+        for output in range(outputs):
+            for row in range(known):
+                residual = targets[output, row] - min(high, max(low, predicted[output, row]))
+                terms[output + 1, row] = terms[0, row] * residual
+        leaves = _grow(table, half, work)
+        sums.fill(0)
+        for term in range(outputs + 1):
+            for row in range(known):
+                sums[half[row], leaf[row], term] += terms[term, row]
+        for output in range(outputs):
+            values = work[7][0]
+            for each in range(leaves):
+                values[each] = rate * sums[1, each, output + 1] / (sums[1, each, 0] + PRIOR_ROWS)
+            for row in range(len(leaf)):
+                predicted[output, row] += values[leaf[row]]
+        _credit(sums, path, leaves, gains)
+
+
+@compiled_apart
+def _grow(table: Any, half: Any, work: Any) -> int:
+    """Splits the best leaf, again and again. `path` gets each new leaf's parent and column."""
+    bins, by_row, _, unordered = table
+    terms, _, histograms, leaf, members, splits, path, scratch = work
+    leaf.fill(0)
+    parent = 0
+    for new in range(LEAVES):
+        if new:
+            for each in range(new):
+                if splits[each, 0] > splits[parent, 0]:
+                    parent = each
+            if splits[parent, 0] <= 0:
+                return new
+            column, code = int(splits[parent, 1]), int(splits[parent, 2])
+            path[new, 0], path[new, 1] = parent, column
+            # The lighter side moves, so that the other's histograms come by subtraction.
+            flip = code < 0
+            last = np.uint8(~code if flip else code)
+            first = last if unordered[column] else np.uint8(0)
+            values, old, moved = bins[column], np.uint8(parent), np.uint8(new)
+            for row in range(len(leaf)):
+                moves = (leaf[row] == old) & (
+                    ((values[row] >= first) & (values[row] <= last)) ^ flip
+                )
+                leaf[row] = moved if moves else leaf[row]
+            if new == LEAVES - 1:
+                break
+        count = 0
+        for row in range(len(half)):
+            members[count] = row
+            count += (leaf[row] == new) & (half[row] == 1)
+        _count(by_row, terms, members[:count], histograms[new])
+        if new:
+            rest, taken = histograms[parent].ravel(), histograms[new].ravel()
+            for cell in range(len(rest)):
+                rest[cell] -= taken[cell]
+        for each in range(parent, new + 1, max(1, new - parent)):
+            _best_split(table, histograms[each], scratch, splits[each])
+    return LEAVES
+
+
+@compiled_apart
+def _count(by_row: Any, terms: Floats, members: Any, histogram: Floats) -> None:
+    histogram.fill(0)
+    for term in range(len(terms)):
+        cells = histogram[term]
+        for row in members:
+            value = terms[term, row]
+            for column in range(by_row.shape[1]):
+                cells[column, by_row[row, column]] += value
+
+
+@compiled_apart
+def _best_split(table: Any, histogram: Floats, scratch: Floats, split: Floats) -> None:
+    """Writes the gain, the column and the bin, complemented if the other side is the lighter."""
+    _, _, tops, unordered = table
+    best = split[0] = 0.0
+    for column in range(len(tops)):
+        top, carry = np.intp(tops[column]), not unordered[column]
+        weight = 0.0
+        for code in range(top):
+            weight += histogram[0, column, code]
+            scratch[0, code] = weight if carry else histogram[0, column, code]
+            scratch[2, code] = 0
+        for term in range(1, len(histogram)):
+            total = 0.0
+            for code in range(top):
+                total += histogram[term, column, code]
+                scratch[1, code] = total if carry else histogram[term, column, code]
+            whole = total * total / (weight + PRIOR_ROWS)
+            for code in range(top):
+                left, right = scratch[1, code], total - scratch[1, code]
+                light, heavy = scratch[0, code] + PRIOR_ROWS, weight - scratch[0, code] + PRIOR_ROWS
+                gain = (left * left * heavy + right * right * light) / (light * heavy)
+                scratch[2, code] += gain - whole
+        for code in range(top):
+            if scratch[2, code] > best:
+                best = split[0] = scratch[2, code]
+                split[1], split[2] = column, code if 2 * scratch[0, code] < weight else ~code
+
+
+@compiled_apart
+def _credit(sums: Floats, path: Any, leaves: int, gains: Floats) -> None:
+    """Undoes the splits, last first. Each gains the product of its steps in the two halves."""
+    for new in range(leaves - 1, 0, -1):
+        parent = path[new, 0]
+        for term in range(sums.shape[2] - 1, -1, -1):
+            gain = 0.0
+            for each in (new, parent):
+                gain += sums[0, each, term] * sums[1, each, term] / (sums[1, each, 0] + PRIOR_ROWS)
+            weight = sums[1, parent, 0] + sums[1, new, 0] + PRIOR_ROWS
+            sums[0, parent, term] += sums[0, new, term]
+            sums[1, parent, term] += sums[1, new, term]
+            if term:
+                gains[path[new, 1]] += gain - sums[0, parent, term] * sums[1, parent, term] / weight

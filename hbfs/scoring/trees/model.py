@@ -1,0 +1,65 @@
+"""The estimator `trees`: boosted trees, for classes or numbers."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hbfs.arrays import Floats, Indices, Masks
+from hbfs.scoring.elementary import logs
+from hbfs.scoring.foldwise import Foldwise, by_column
+from hbfs.scoring.samples import Sample
+from hbfs.scoring.trees.boost import BINS, bin_columns, boost
+
+RATE = 0.2
+LEAST_CHANCE = 0.005
+LEVEL_PRIOR = 5  # a level's mean target is shrunk as if it had this many more average rows
+
+
+class _Binned(NamedTuple):
+    bins: Any
+    feature: Indices
+    targets: Floats
+    weights: Floats
+
+
+class Trees(Foldwise):
+    def learn(self, sample: Sample) -> _Binned:
+        targets = sample.targets[None]
+        if sample.classes:
+            targets = (targets == np.arange(sample.classes == 2, sample.classes)[:, None]) * 1.0
+        columns, feature = _narrowed(sample, targets)
+        bins = bin_columns(columns[:, : len(sample.train)], columns)
+        return _Binned(bins, feature, targets, sample.weights)
+
+    def scores(self, learnt: _Binned, masks: Masks) -> Floats:
+        bins, feature, targets, weights = learnt
+        # More rows bear more trees, before they fit the noise.
+        rounds = int(np.clip(np.sqrt(weights.sum() ** 2 / np.square(weights).sum()) * 1.5, 20, 80))
+        scores = np.empty((len(masks), len(targets), bins.shape[1] - len(weights)))
+        for place, mask in enumerate(masks):
+            chosen = bins[mask[feature]]
+            data = chosen, np.zeros(len(chosen), np.bool_), targets, weights
+            fitted = boost(*data, chances=bool(self.classes), rate=RATE, rounds=rounds)
+            scores[place] = fitted.predictions[0]
+        if not self.classes:
+            return scores
+        odds = logs(scores + LEAST_CHANCE)
+        return odds - logs(1 + LEAST_CHANCE - scores) if len(targets) == 1 else odds
+
+
+def _narrowed(sample: Sample, targets: Floats) -> tuple[Floats, Indices]:
+    """Small trees cannot visit hundreds of levels, so those become their mean targets."""
+    columns, known = by_column(np.vstack([sample.train, sample.test])), len(sample.train)
+    widths = np.bincount(sample.feature)
+    few = widths[sample.feature] <= BINS
+    parts, features = [columns[few]], [sample.feature[few]]
+    weights = sample.weights
+    centred = (targets - np.average(targets, axis=1, weights=weights, keepdims=True)) * weights
+    for feature in np.flatnonzero(widths > BINS):
+        own = columns[sample.feature == feature]
+        codes = np.where(own.max(axis=0) > 0, own.argmax(axis=0), len(own))
+        sums = np.array([np.bincount(codes[:known], each, len(own) + 1) for each in centred])
+        counts = np.bincount(codes[:known], weights, len(own) + 1)
+        parts.append((sums / (counts + LEVEL_PRIOR))[:, codes])
+        features.append(np.full(len(targets), feature))
+    return np.vstack(parts), np.concatenate(features)

@@ -1,0 +1,1 @@
+"""The parts of `portfolio`; docs/portfolio.md describes the method."""

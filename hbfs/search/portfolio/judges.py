@@ -1,0 +1,52 @@
+"""The loss of a path's prefixes on a fold's test rows: 0 is perfect, and about 1 is useless."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from hbfs.arrays import Floats, Indices
+from hbfs.scoring.compiled import UNSCORABLE_ERROR
+from hbfs.scoring.scorer import make_scorer
+from hbfs.search.portfolio.path import Path, Sample, merge
+from hbfs.spec.settings import Settings
+
+# A count of hits jumps by chance among close subsets, and is blind where no rare row is hit.
+SMOOTH = {"accuracy": "neg_brier_score", "balanced_accuracy": "roc_auc_ovr"}
+
+
+class Losses(NamedTuple):
+    totals: Floats  # by variant of the model, and size
+    unit: float  # what they are shares of, once both are summed over the folds
+
+
+Judge: TypeAlias = Callable[[Sample, Path, Indices], Losses]
+
+
+def own_model(sample: Sample, path: Path, sizes: Indices) -> Losses:
+    """Squared error of the path's own model, on values or class indicators."""
+    table, (train, test) = sample.table, sample.fold
+    predictions, truth, weights = path.predict(sizes), table.targets[:, test], table.weights[test]
+    errors = (predictions if table.regression else predictions.clip(0, 1)) - truth
+    useless = (np.square(table.mean(train) - truth) * weights).sum()
+    return Losses((errors * errors * weights).sum(axis=3).sum(axis=2), useless)
+
+
+def named_model(settings: Settings, smooth: bool) -> Judge:
+    """The error of the user's estimator."""
+    if smooth:
+        settings = replace(settings, scoring=SMOOTH.get(settings.scoring, settings.scoring))
+
+    def judge(sample: Sample, path: Path, sizes: Indices) -> Losses:
+        order = path.order if len(path.order) >= sizes[-1] else merge(path.order, sample.ranking())
+        places = np.argsort(order[: sizes[-1]])
+        scorer = make_scorer(
+            sample.table.dataset.take_features(order[places]), [sample.fold], settings
+        )
+        errors = scorer.errors(places < sizes[:, None])
+        # A fold without a rare class has no AUC, and counts for nothing.
+        rows = len(sample.fold.test) * (errors.min() < UNSCORABLE_ERROR)
+        return Losses(errors[None] * rows, rows)
+
+    return judge

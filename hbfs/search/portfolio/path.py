@@ -1,0 +1,42 @@
+"""What a way of ordering the features is given, and what it gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hbfs.arrays import Floats, Indices
+from hbfs.scoring.folds import Fold
+from hbfs.search.portfolio.table import Remembering, Table, best_first
+
+
+@dataclass
+class Sample(Remembering):
+    """One fold of a table. Orderings are learnt from its training rows alone."""
+
+    table: Table
+    fold: Fold
+    kept: Indices
+    fewest: int  # features in the smallest candidate
+    most: int
+
+    def ranking(self, curved: bool = False) -> Indices:
+        """All features by their own association with the target, after the kept ones."""
+        return self.once(Sample._ranking, curved)
+
+    def _ranking(self, curved: bool) -> Indices:
+        return merge(self.kept, best_first(self.table.association(self.fold.train, curved)))
+
+
+class Path(NamedTuple):
+    order: Indices  # the leading features, the kept ones first
+    # For each of some sizes, the test rows' predictions from that prefix: by variant of the model,
+    # size, target and row.
+    predict: Callable[[Indices], Floats]
+
+
+def merge(*orders: Indices) -> Indices:
+    """One order after another, each feature at its first mention."""
+    joined = np.concatenate(orders)
+    return joined[np.sort(np.unique(joined, return_index=True)[1])]

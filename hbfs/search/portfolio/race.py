@@ -1,0 +1,92 @@
+"""Routes are cross-validated side by side, and those that fall behind drop out."""
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hbfs.arrays import Floats, Indices
+from hbfs.scoring.elementary import logs
+from hbfs.search.portfolio.judges import Judge
+from hbfs.search.portfolio.path import Path, Sample
+from hbfs.search.portfolio.routes import Route
+
+DOUBLING = 0.004  # the fall in the loss that is worth twice as many features
+AVERAGING = 0.25  # in units of noise: what twice as many are presumed to gain by averaging
+MARGIN = 0.75  # in units of noise: a route so far behind drops out
+
+
+@dataclass
+class Entry:
+    route: Route
+    sizes: Indices
+    totals: Floats = field(default_factory=lambda: np.zeros((1, 1)))
+    unit: float = 0.0
+    orders: list[Indices] = field(default_factory=list)
+    walked: list[tuple[Sample, Path]] = field(default_factory=list)
+
+    @property
+    def losses(self) -> Floats:
+        """Of each size, under the model's best variant."""
+        return self.totals.min(axis=0) / (self.unit or 1)
+
+    def costs(self, noise: float = 0) -> Floats:
+        price = DOUBLING - AVERAGING * noise * self.route.averages
+        return self.losses + price * logs(self.sizes / self.sizes[-1]) / math.log(2)
+
+
+class Race:
+    def __init__(
+        self, routes: Sequence[Route], sizes: Indices, judge: Judge, deadline: float
+    ) -> None:
+        self.sizes, self.judge, self.deadline = sizes, judge, deadline
+        few = sizes[((sizes & sizes - 1 == 0) & (sizes >= 4)) | (sizes == sizes[-1])]
+        self.entries = [Entry(route, sizes if route.quick else few) for route in routes]
+        self.rows = 0.0  # effective ones, that have been tested
+
+    @property
+    def noise(self) -> float:
+        """Roughly, the standard error of the difference between two unlike models' losses."""
+        least = min(entry.losses.min() for entry in self.entries)
+        return math.sqrt(max(least, 0) / max(self.rows, 1))
+
+    @property
+    def leader(self) -> Entry:
+        return self.entries[int(self._standings(self.noise).argmin())]
+
+    def run(self, samples: Iterable[Sample], rows: float) -> None:
+        """More folds, which test on about `rows` fresh rows each."""
+        for sample in samples:
+            for place, entry in enumerate(self.entries):
+                if self.entries[0].orders and time.monotonic() > self.deadline:
+                    # Only those that met the same folds can be compared.
+                    self.entries = self.entries[:place] or self.entries
+                    return
+                path = entry.route.path(sample)
+                entry.orders.append(path.order)
+                if not entry.route.quick:
+                    entry.walked.append((sample, path))
+                self._add(entry, sample, path)
+            self.rows += rows
+            standings = self._standings(self.noise)
+            near = standings <= standings.min() + MARGIN * self.noise
+            self.entries = [entry for entry, stays in zip(self.entries, near, strict=True) if stays]
+
+    def narrow(self) -> None:
+        """A slow route goes on only if it leads, and then alone and at every size."""
+        leader = self.leader
+        if leader.route.quick:
+            self.entries = [entry for entry in self.entries if entry.route.quick]
+        elif time.monotonic() < self.deadline:
+            self.entries = [Entry(leader.route, self.sizes, orders=leader.orders)]
+            for sample, path in leader.walked:
+                self._add(self.entries[0], sample, path)
+
+    def _add(self, entry: Entry, sample: Sample, path: Path) -> None:
+        totals, unit = self.judge(sample, path, entry.sizes)
+        entry.totals, entry.unit = entry.totals + totals, entry.unit + unit
+
+    def _standings(self, noise: float) -> Floats:
+        return np.array([each.costs().min() + each.route.handicap * noise for each in self.entries])
