@@ -3,17 +3,25 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import rankdata
+from sklearn.feature_selection import f_classif, f_regression
+from sklearn.linear_model import LassoCV
 from sklearn.metrics import mutual_info_score
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import minmax_scale, scale
 
 from hbfs.data.dataset import Dataset
 from hbfs.run.splits import protocol_split
+from hbfs.search.filters import filter_scores
 from hbfs.search.filters import information as ranking
 from hbfs.search.filters.information import equal_bins, mutual_information, rank_features
 from hbfs.search.filters.interactions import rank_interactions
 from hbfs.search.optimizers.auto import Auto
+from hbfs.search.optimizers.lasso import Lasso
 from hbfs.search.problem import make_problem
+from hbfs.search.selector import Task
 from hbfs.spec.protocol import PRESETS
 from hbfs.spec.settings import Settings
 
@@ -130,3 +138,69 @@ def test_rows_outside_the_training_folds_decide_nothing(protocol):
     first, second = (make_problem(Auto(), d, split.inner, Settings()) for d in (dataset, altered))
     assert np.array_equal(first.ranking(), second.ranking())
     assert np.array_equal(first.interactions(), second.interactions())
+
+
+def _random_table(regression=False, rows=60):
+    rng = np.random.default_rng(0)
+    X = rng.random((rows, 7))
+    X[:, 3] = X[:, 0] + 0.01 * X[:, 3]
+    y = X[:, 0] + X[:, 1] + 0.2 * rng.random(rows)
+    y = y if regression else np.digitize(y, [0.8, 1.3])
+    return Dataset("t", X, y, list("abcdefg"), regression=regression), np.arange(rows)
+
+
+@pytest.mark.parametrize("regression", [False, True])
+def test_anova_is_scikit_learns_f(regression):
+    dataset, rows = _random_table(regression)
+    expected = (f_regression if regression else f_classif)(dataset.X, dataset.y)[0]
+    assert filter_scores("anova", dataset, rows) == pytest.approx(expected)
+
+
+def test_relieff_follows_kononenkos_update():
+    dataset, rows = _random_table()
+    X, y = minmax_scale(dataset.X), dataset.y
+    shares, weights = np.bincount(y) / len(y), np.zeros(7)
+    for row in rows:
+        for label in range(3):
+            others = [other for other in rows if y[other] == label and other != row]
+            near = sorted(others, key=lambda other: np.abs(X[other] - X[row]).sum())[:10]
+            factor = -1 if label == y[row] else shares[label] / (1 - shares[y[row]])
+            weights += factor * np.abs(X[near] - X[row]).mean(axis=0) / len(y)
+    assert filter_scores("relieff", dataset, rows) == pytest.approx(weights)
+
+
+def test_rrelieff_follows_its_three_sums():
+    dataset, rows = _random_table(regression=True)
+    X, y = minmax_scale(dataset.X), minmax_scale(dataset.y)
+    target, feature, both = 0, np.zeros(7), np.zeros(7)
+    for row in rows:
+        for other in np.abs(X - X[row]).sum(axis=1).argsort()[1:11]:
+            target += abs(y[row] - y[other]) / 10
+            feature += np.abs(X[row] - X[other]) / 10
+            both += abs(y[row] - y[other]) * np.abs(X[row] - X[other]) / 10
+    expected = both / target - (feature - both) / (len(y) - target)
+    assert filter_scores("relieff", dataset, rows) == pytest.approx(expected)
+
+
+def test_mrmr_is_the_plain_greedy_order():
+    dataset, rows = _random_table(rows=144)
+    codes = [pd.qcut(column, 6, labels=False) for column in dataset.X.T]
+    order = []
+
+    def merit(f):
+        overlap = [mutual_info_score(codes[f], codes[other]) for other in order]
+        return mutual_info_score(codes[f], dataset.y) - np.mean(overlap or [0])
+
+    while len(order) < 7:
+        order.append(max((f for f in range(7) if f not in order), key=merit))
+    assert np.argsort(-filter_scores("mrmr", dataset, rows)).tolist() == order
+    assert set(order[:2]) != {0, 3}  # which repeat each other
+
+
+def test_lasso_selects_what_lasso_cv_does_on_the_same_folds():
+    dataset, rows = _random_table(regression=True)
+    folds = list(KFold().split(rows))
+    task = Task(dataset, rows, [], Settings(), np.zeros(7, bool), 1, 7, lambda *_: folds)
+    expected = LassoCV(cv=folds).fit(scale(dataset.X), dataset.y).coef_ != 0
+    assert Lasso().select(task, np.random.default_rng(0)).mask.tolist() == expected.tolist()
+    assert not expected.all()
