@@ -62,7 +62,7 @@ class Algorithm:
     digest: str = ""  # of the code outside hbfs that decides its runs
     source: dict[str, Any] = field(default_factory=dict, repr=False)  # that code, or where it is
     revision: int = 1  # of the code inside hbfs
-    defaults: dict[str, Any] = field(default_factory=dict)  # the other parameters, for reports
+    defaults: dict[str, Any] | None = None  # the other parameters; format 1 stored none
     # A class given from Python is itself used in that process; elsewhere `source` stands for it.
     live: type[Optimizer] | None = field(default=None, repr=False, compare=False)
 

@@ -19,7 +19,7 @@ Transfer: TypeAlias = Literal["s1", "s2", "s3", "s4", "v1", "v2", "v3", "v4", "t
 # Positions lie in [0, 1], so P1 Eq. 11 reads x as v = 10(x − 0.5).
 STEEPNESS = 10.0
 
-_S_SHAPED = {"s1": 0.5, "s2": 1.0, "s3": 2.0, "s4": 3.0}  # T(v) = 1 / (1 + exp(−v / scale))
+S_SCALES = {"s1": 0.5, "s2": 1.0, "s3": 2.0, "s4": 3.0}  # T(v) = 1 / (1 + exp(−v / scale))
 _V_INVERSES: dict[str, Callable[[Floats], Floats]] = {
     "v2": np.arctanh,  # T(v) = |tanh v|
     "v3": lambda u: u / np.sqrt(1 - u * u),  # T(v) = |v| / √(1 + v²)
@@ -39,7 +39,7 @@ def draw_levels(transfer: Transfer, shape: tuple[int, ...], rng: np.random.Gener
     u /= 1 - u
     np.log(u, out=u)
     if transfer != "s2":
-        u *= _S_SHAPED[transfer]
+        u *= S_SCALES[transfer]
     return u
 
 

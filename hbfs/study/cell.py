@@ -43,6 +43,8 @@ class Cell:
     test_fraction: float
     proves_optimum: bool
     judges: list[Any]  # further estimators that score each chosen subset
+    selector: bool = False  # it chooses by a rule of its own, not by the fitness
+    objectives: int = 1
 
     def keyed(self) -> "Cell":
         """Labels, file names, judges and the number of runs decide no search, so are left out."""

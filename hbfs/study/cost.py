@@ -4,7 +4,6 @@ from hbfs.data.dataset import Dataset
 from hbfs.run.limits import subset_seconds
 from hbfs.run.splits import Split
 from hbfs.scoring.traits import scorer_traits
-from hbfs.search.selector import Selector
 from hbfs.study.cell import Cell
 
 _PER_RUN = 2e-3
@@ -14,7 +13,7 @@ _PER_SELECTOR, _PER_SELECTED_CELL = 0.1, 2e-6
 
 
 def estimated_seconds(cell: Cell, dataset: Dataset, split: Split) -> float:
-    if not cell.algorithm.source and issubclass(cell.algorithm.optimizer_class(), Selector):
+    if cell.selector:
         return _PER_SELECTOR + dataset.X.size * _PER_SELECTED_CELL
     settings, features = cell.effective.unpacked(), dataset.X.shape[1]
     if settings.prefilter:

@@ -56,6 +56,8 @@ def migrate_cell(cell: Cell) -> Cell:
     """Under today's key, so that runs which today's code would repeat exactly are reused."""
     algorithm = cell.algorithm
     former = _FORMER_DEFAULTS.get(algorithm.name, {})
+    if algorithm.name == "bsfs" and algorithm.parameters.get("positions") != "bits":
+        former = {}
     if algorithm.name == "forward" and cell.budget < len(cell.dataset.feature_names):
         former = {"cut_short": True}
     algorithm = replace(algorithm, parameters=former | algorithm.parameters)

@@ -19,6 +19,7 @@ from hbfs.scoring.traits import scorer_traits
 from hbfs.search import driver
 from hbfs.search.plugins import plugin_errors
 from hbfs.search.registry import Algorithm, resolve_algorithms
+from hbfs.search.selector import Selector
 from hbfs.search.variants import FITNESS
 from hbfs.spec.estimators import measure_of
 from hbfs.spec.protocol import LOO, PRESETS, SPLITTINGS, Protocol
@@ -170,6 +171,8 @@ class _Planner:
             budget=problem.budget,
             test_fraction=fmean(tested),
             proves_optimum=optimizer.proves_optimum,
+            selector=isinstance(optimizer, Selector),
+            objectives=getattr(optimizer, "objectives", 1),
             judges=values.get("judge", []) if protocol.holds_out else [],
         ).keyed()
 

@@ -39,7 +39,7 @@ COLUMNS = [
     ),
     *settings_of("run"),
     *("n_rows", "n_features", "n_classes", "majority", "test_fraction", "objective"),
-    *("imported", "sd"),
+    *("selector", "objectives", "imported", "sd"),
 ]
 
 
@@ -145,7 +145,8 @@ def _imported_rows(
         text.casefold() for c, _ in labelled for text in (c.algorithm.label, c.algorithm.title)
     }
     label = f"{name} (imported)" if name.casefold() in taken else name
-    cell = replace(host, algorithm=Algorithm(label, label, label), proves_optimum=False)
+    algorithm = Algorithm(label, label, label, defaults={})
+    cell = replace(host, algorithm=algorithm, proves_optimum=False, selector=False, objectives=1)
     unknown = {"imported": imported.kind, "curve": [], "budget": math.nan}
     if imported.kind == "rescored":
         unknown |= dict.fromkeys(("evaluations", "distinct", "seconds"), math.nan)
@@ -167,6 +168,8 @@ def _cell_columns(cell: Cell) -> dict[str, Any]:
         "base": algorithm.name,
         "parameters": algorithm.parameters,
         "defaults": algorithm.defaults,
+        "selector": cell.selector,
+        "objectives": cell.objectives,
         "imported": "",
         "reconstruction": algorithm.reconstruction,
         "proves_optimum": cell.proves_optimum,

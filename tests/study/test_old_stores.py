@@ -68,7 +68,7 @@ def test_format_2_opens():
     numbers = expected.select_dtypes("number").columns
     np.testing.assert_allclose(runs[numbers].astype(float), expected[numbers])
     names = ["algorithm", "protocol", "split", "features", "imported"]
-    assert runs[names].to_numpy().tolist() == expected[names].to_numpy().tolist()
+    assert runs[names].to_json() == expected[names].to_json()
 
 
 @pytest.mark.parametrize("part", ["scorer", "splitter"])
