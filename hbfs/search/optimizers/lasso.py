@@ -30,7 +30,7 @@ class Lasso(Selector):
         place[rows] = np.arange(len(rows))
         folds = [(place[train], place[test]) for train, test in task.divide(rows, rng)]
         # As in glmnet, the path stops early on a wide table, where its end fits every row.
-        model = LassoCV(cv=folds, eps=1e-2 if len(table) < table.shape[1] else 1e-3)
+        model = LassoCV(cv=folds, eps=1e-2 if len(table) < table.shape[1] else 1e-3, random_state=0)
         weights = None if dataset.weights is None else dataset.weights[rows]
         strength = np.zeros(len(task.keep))
         with warnings.catch_warnings(action="ignore"):  # of convergence, at the path's weak end
