@@ -57,7 +57,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
-            start_new_session=True,  # Ctrl-C is the parent's to handle
+            process_group=0,  # Ctrl-C is the parent's to handle; a new session would escape `nice`
         )
         self.run: RunId | None = None
         self.listener = Thread(target=self._listen, args=(payload, inbox), daemon=True)
