@@ -18,13 +18,14 @@ from hbfs import load_dataset
 from hbfs.data.catalogue import dataset_names
 from hbfs.data.dataset import Dataset
 from hbfs.run.run import Result, run
-from hbfs.run.splits import protocol_split
+from hbfs.run.splits import Split, protocol_split
 from hbfs.run.streams import stream
 from hbfs.search.optimizer import Optimizer
+from hbfs.search.registry import resolve_algorithms
 from hbfs.spec.protocol import PRESETS
 from hbfs.spec.settings import Settings
 
-_LIBRARIES = {"hbfs", "numpy", "numba", "scikit-learn", "faiss-cpu", "niapy"}
+_LIBRARIES = {"hbfs", "numpy", "numba", "scikit-learn", "faiss-cpu", "niapy", "mealpy", "pymoo"}
 
 
 @dataclass
@@ -124,3 +125,15 @@ def _processor() -> str:
 def paper_run(optimizer: Optimizer, dataset: Dataset, settings: Settings, number: int) -> Result:
     split = protocol_split(dataset, PRESETS["paper"], stream("split", number))
     return run(optimizer, dataset, settings, split, stream("search", number))
+
+
+def seeded_split(dataset: Dataset, protocol: str, number: int) -> Split:
+    return protocol_split(dataset, PRESETS[protocol], stream("split", dataset.digest, number))
+
+
+def seeded_run(
+    algorithm: str, dataset: Dataset, protocol: str, number: int
+) -> tuple[Result, Split]:
+    """With default settings; runs of one number share their split."""
+    split, rng = seeded_split(dataset, protocol, number), stream(algorithm, dataset.digest, number)
+    return run(resolve_algorithms(algorithm)[0].build(), dataset, Settings(), split, rng), split

@@ -34,6 +34,8 @@ BUILT_IN = {
     "bde": "BDE",
     "babc": "BABC",
     "cso": "CSO",
+    "nsga2": "NSGA2",
+    "sparseea": "SparseEA",
     "random": "RandomSearch",
     "forward": "Forward",
     "filter": "Filter",

@@ -5,19 +5,26 @@ import math
 import pickle
 import random
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from hbfs.arrays import Floats, Masks
+from hbfs.arrays import Floats, Indices, Masks
+from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
-from hbfs.search.driver import drive, fitness_of
+from hbfs.scoring.folds import Fold
+from hbfs.search.driver import Driver, drive, fitness_of
 from hbfs.search.optimizer import Optimizer, Problem
 from hbfs.search.plugins import is_optimizer, plugin_errors
+from hbfs.search.problem import make_problem
+from hbfs.search.selector import Choice, Selector, Task
+from hbfs.spec.protocol import FOLDS
+from hbfs.spec.settings import Settings
 
-AGENTS, ITERATIONS, FEATURES = 10, 20, 12
+AGENTS, ITERATIONS, FEATURES, ROWS = 10, 20, 12, 80
 LONG_RUN, COST_SEEDS = 100, 5  # the iterations and runs over which a cost is measured
 COST_TOLERANCE = 0.03
 ENDLESS = 50  # budgets; a search still going after so many waits for the driver to stop it
@@ -39,7 +46,9 @@ def check_optimizer(optimizer: Optimizer | type[Optimizer]) -> list[str]:
             optimizer = optimizer()
     else:
         raise HbfsError(f"An optimizer is a subclass of hbfs.Optimizer, not {optimizer!r}.")
-    promises = dict(_PROMISES)
+    if getattr(optimizer, "objectives", 1) not in (1, 2):
+        raise HbfsError(f"{name}'s objectives must be 1, for the fitness, or 2, for (error, size).")
+    promises = _OF_ALL | (_OF_SELECTORS if isinstance(optimizer, Selector) else _OF_SEARCHES)
     if optimizer.proves_optimum:
         promises["finds the optimum that it claims to prove"] = _finds_the_optimum
     for promise, verify in promises.items():
@@ -52,19 +61,39 @@ def check_optimizer(optimizer: Optimizer | type[Optimizer]) -> list[str]:
     return list(promises)
 
 
+def _table(features: int) -> Dataset:
+    """Two classes, which the first two features tell apart."""
+    X = np.random.default_rng(0).standard_normal((ROWS, features))
+    return Dataset("made-up", X, X[:, :2].sum(axis=1) > 0, [f"x{i}" for i in range(features)])
+
+
+def _folds(rows: Indices, rng: np.random.Generator) -> Sequence[Fold]:
+    tests = np.array_split(rng.permutation(rows), FOLDS)
+    return [Fold(np.setdiff1d(rows, test), test) for test in tests]
+
+
 def _pose(
     optimizer: Optimizer,
     features: int = FEATURES,
     agents: int = AGENTS,
     iterations: int = ITERATIONS,
 ) -> Problem:
-    agents = max(agents, optimizer.min_agents)
-    budget = agents + math.ceil(iterations * optimizer.cost_per_iteration(agents))
-    problem = Problem(
-        features, agents, iterations, budget, 0.99, features, lambda: np.arange(features)
-    )
-    optimizer.check(problem)
-    return problem
+    settings = Settings(agents=max(agents, optimizer.min_agents), iterations=iterations)
+    folds = _folds(np.arange(ROWS), np.random.default_rng(0))
+    return make_problem(optimizer, _table(features), folds, settings)
+
+
+def _chosen(selector: Selector, dataset: Dataset) -> Masks:
+    """Its subsets, the choice first, when it may use the first three quarters of the rows."""
+    rows, features, rng = np.arange(3 * ROWS // 4), dataset.X.shape[1], np.random.default_rng(0)
+    limits = np.zeros(features, dtype=np.bool_), 1, features
+    task = Task(dataset, rows, _folds(rows, rng), Settings().for_dataset(dataset), *limits, _folds)
+    if not isinstance(choice := selector.select(task, rng), Choice):
+        raise HbfsError(f"select must return a Choice, not a {type(choice).__name__}.")
+    masks = np.array([choice.mask, *choice.candidates])
+    if masks.shape[1:] != (features,) or not np.isin(masks, (0, 1)).all():
+        raise HbfsError(f"A choice must be a Boolean mask of all {features} features.")
+    return masks
 
 
 def _mismatch(masks: Masks) -> Floats:
@@ -74,6 +103,8 @@ def _mismatch(masks: Masks) -> Floats:
 
 def _scored(optimizer: Optimizer, problem: Problem, errors: Errors = _mismatch) -> Masks:
     """The distinct subsets of one run, in order."""
+    if isinstance(optimizer, Selector):
+        return _chosen(optimizer, problem.training())
     batches = []
 
     def recording(masks: Masks) -> Floats:
@@ -133,6 +164,14 @@ def _repeats(optimizer: Optimizer) -> None:
         )
 
 
+def _heeds_its_rows(selector: Any) -> None:
+    dataset = _table(FEATURES)
+    X = dataset.X.copy()
+    X[3 * ROWS // 4 :] = 100 * X[3 * ROWS // 4 :, ::-1]  # there, other features give the class
+    if not np.array_equal(_chosen(selector, dataset), _chosen(selector, replace(dataset, X=X))):
+        raise HbfsError("Its choice depends on held-out rows; use only those in `task.rows`.")
+
+
 def _minimises(optimizer: Optimizer) -> None:
     # A search that ignores fitness averages exactly 0.5 over a problem and its mirror image.
     late_errors = []
@@ -164,15 +203,14 @@ def _declares_its_cost(optimizer: Optimizer) -> None:
 
 def _spent(optimizer: Optimizer, problem: Problem, seed: int = 0) -> int:
     """The evaluations of a search that ends by itself, or ENDLESS budgets."""
-    spent = 0
+    driver, both = Driver(problem, _mismatch), getattr(optimizer, "objectives", 1) == 2
     with closing(optimizer.search(problem, np.random.default_rng(seed))) as search:
         try:
-            masks = np.asarray(next(search), dtype=np.bool_)
-            while (spent := spent + len(masks)) < ENDLESS * problem.budget:
-                fitness = fitness_of(_mismatch(masks), masks.sum(axis=1), problem)
-                masks = np.asarray(search.send(fitness), dtype=np.bool_)
+            masks = next(search)
+            while driver.evaluations < ENDLESS * problem.budget:
+                masks = search.send(driver.evaluate(np.array(masks, np.bool_, order="C"), both))
         except StopIteration:
-            return spent
+            return driver.evaluations
     return ENDLESS * problem.budget
 
 
@@ -186,16 +224,23 @@ def _finds_the_optimum(optimizer: Optimizer) -> None:
             return table[np.packbits(masks, axis=1)[:, 0]]
 
         optimum = fitness_of(errors(subsets), subsets.sum(axis=1), problem).min()
-        found = drive(optimizer, problem, errors, np.random.default_rng(seed)).fitness
-        if not math.isclose(found, optimum):
+        driver = drive(optimizer, problem, errors, np.random.default_rng(seed))
+        if not math.isclose(found := driver.fitness, optimum):
             raise HbfsError(f"It ends at a fitness of {found:.4g}; the optimum is {optimum:.4g}.")
+        for size in range(1, 9) if getattr(optimizer, "objectives", 1) == 2 else ():
+            least = errors(subsets[subsets.sum(axis=1) <= size]).min()
+            if not any(error == least for _, error in driver.best.values()):
+                raise HbfsError(f"Its front lacks the best subset of up to {size} features.")
 
 
-_PROMISES: dict[str, Callable[[Optimizer], None]] = {
+_OF_ALL: dict[str, Callable[[Optimizer], None]] = {
     "yields Boolean masks, with no error or NumPy warning": _yields_masks,
     "leaves global random state alone": _leaves_global_state,
     "gives one result for one seed": _repeats,
     "works with 1, 2 and 3 features": _takes_narrow_tables,
+}
+_OF_SELECTORS = {"looks only at the rows that it is given": _heeds_its_rows}
+_OF_SEARCHES = {
     "works with the fewest agents that it accepts": _takes_few_agents,
     "works when all subsets tie": _takes_ties,
     "treats lower fitness as better": _minimises,

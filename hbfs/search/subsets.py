@@ -1,13 +1,12 @@
 """Counting and listing subsets, and the bound that prunes them."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
 from itertools import chain, combinations, islice
 
 import numpy as np
 
-from hbfs.arrays import Indices, Masks
+from hbfs.arrays import Floats, Indices, Masks
 from hbfs.search.driver import fitness_of
 from hbfs.search.optimizer import Problem, Search
 
@@ -23,24 +22,30 @@ def count_subsets(features: int, largest: int) -> int:
     return total
 
 
-def largest_contender(best: float, problem: Problem) -> int:
-    """The largest size that could beat `best`: no error is negative, so the size term must."""
-    sizes = range(1, problem.max_features + 1)
+def largest_contender(answers: Floats, problem: Problem) -> int:
+    """The largest size that could improve on these fitnesses, or rows of (error, size).
+
+    No error is negative. So the size term alone must beat the best fitness, and a front ends at
+    its first subset with no error.
+    """
+    if answers.ndim == 2:
+        return int(answers[answers[:, 0] <= 0, 1].min(initial=problem.max_features + 1)) - 1
+    sizes, best = range(1, problem.max_features + 1), answers.min()
     return bisect_left(sizes, best, key=lambda size: fitness_of(0.0, size, problem))
 
 
 def enumerate_subsets(
-    problem: Problem, batch: int, best: float = math.inf, scored: Container[int] = ()
+    problem: Problem, batch: int, largest: int, scored: Container[int] = ()
 ) -> Search:
-    """From small to large, each subset that could beat the best, but for the codes in `scored`."""
-    for size in range(1, problem.max_features + 1):
+    """From small to large, each subset that could still win, but for the codes in `scored`."""
+    for size in range(problem.min_features, largest + 1):
         for masks in _of_size(problem.features, size, batch):
-            if size > largest_contender(best, problem):
+            if size > largest:
                 return
             if scored:
                 masks = masks[[code not in scored for code in encode(masks)]]
             if len(masks):
-                best = min(best, (yield masks).min())
+                largest = min(largest, largest_contender((yield masks), problem))
 
 
 def masks_of(members: Indices, features: int) -> Masks:

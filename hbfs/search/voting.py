@@ -8,6 +8,7 @@ so the search leaves a region once its promise is spent.
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
+from hbfs.search.moves.pareto import gaps
 from hbfs.search.optimizer import Problem, Search
 from hbfs.search.subsets import decode, largest_contender
 
@@ -16,6 +17,7 @@ ROUNDS = 48  # that a budget is divided into
 NEAR_WEIGHT = 8  # of a vote from one feature away, against 1 from two away
 DOUBT = 3  # the weight of a first vote of 0, so that a lone voter is not believed outright
 GRADES = 8
+SIZE_WEIGHT = 0.02  # of all features, against the gap to a front
 
 
 def follow_votes(
@@ -64,7 +66,7 @@ class _Ballot:
         self.totals[codes] = -np.inf
         self._spread(self.voters, codes, np.ones_like(codes))
         self.batches.append((codes, fitness))
-        if (largest := largest_contender(fitness.min(), self.problem)) < self.largest:
+        if (largest := largest_contender(fitness, self.problem)) < self.largest:
             self.largest = largest
             self.totals[self.sizes > largest] = -np.inf
 
@@ -80,6 +82,8 @@ class _Ballot:
 
     def _recast(self) -> None:
         codes, fitness = map(np.concatenate, zip(*self.batches, strict=True))
+        if fitness.ndim == 2:  # (error, size): the nearer the front, the better
+            fitness = gaps(fitness) + SIZE_WEIGHT / self.problem.features * fitness[:, 1]
         grades, sizes = _grades(fitness), self.sizes[codes]
         # Graded among its own size too, so that the search does not settle on one size.
         for size in np.unique(sizes):

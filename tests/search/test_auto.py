@@ -57,7 +57,7 @@ def test_every_proposal_is_new_within_the_cap_and_able_to_win(features, budget, 
 
 
 def optimum(problem, errors, claimed):
-    return 0 if claimed == 0 else drive(Exhaustive(), problem, errors, None).fitness
+    return 0 if claimed == 0 else drive(Exhaustive(objectives=1), problem, errors, None).fitness
 
 
 @pytest.mark.parametrize(("features", "cap"), [(11, None), (20, 3), (60, 2)])

@@ -84,18 +84,23 @@ def test_forward_refuses_a_budget_that_ends_within_its_first_step():
 @pytest.mark.parametrize("alpha", [0.0, 0.5, 0.99, 1.0])
 @pytest.mark.parametrize("cap", [1, 4, 9])
 @pytest.mark.parametrize("seed", range(4))
-def test_exhaustive_equals_unpruned_enumeration(alpha, cap, seed):
+@pytest.mark.parametrize("objectives", [1, 2])
+def test_exhaustive_equals_unpruned_enumeration(alpha, cap, seed, objectives):
     rng = np.random.default_rng(seed)
     subsets = [subset for size in range(1, cap + 1) for subset in combinations(range(9), size)]
     errors = {subset: rng.integers(40 * 3**seed) / (40 * 3**seed) for subset in subsets}
     optimum = min(alpha * errors[subset] + (1 - alpha) * len(subset) / 9 for subset in subsets)
-    outcome, scored = run(Exhaustive(), problem_of(9, cap, alpha, budget=5), errors.__getitem__)
+    outcome, scored = run(
+        Exhaustive(objectives=objectives), problem_of(9, cap, alpha, budget=5), errors.__getitem__
+    )
     assert outcome.fitness == pytest.approx(optimum, abs=1e-12)
     assert len(set(scored)) == len(scored)
 
 
 def test_exhaustive_stops_where_size_alone_loses():
-    outcome, _ = run(Exhaustive(), problem_of(22), lambda subset: float(subset != (20, 21)))
+    outcome, _ = run(
+        Exhaustive(objectives=1), problem_of(22), lambda subset: float(subset != (20, 21))
+    )
     assert chosen(outcome) == [20, 21]
     assert outcome.evaluations == 22 + comb(22, 2)
 

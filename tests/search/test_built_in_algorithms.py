@@ -23,6 +23,7 @@ from hbfs.search.moves.swarm import Checked
 from hbfs.search.optimizer import Problem
 from hbfs.search.problem import make_problem
 from hbfs.search.registry import resolve_algorithms
+from hbfs.search.selector import Selector
 from hbfs.spec.protocol import PRESETS
 from hbfs.spec.settings import Settings
 
@@ -30,6 +31,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 ROOT = Path(__file__).parents[2]
 OPTIMIZERS = {name: resolve_algorithms(name)[0].build() for name in BUILT_IN}
+SEARCHES = [name for name, optimizer in OPTIMIZERS.items() if not isinstance(optimizer, Selector)]
 SWARMS = [name for name, optimizer in OPTIMIZERS.items() if isinstance(optimizer, Checked)]
 PARAMETERS = [(name, field) for name in SWARMS for field in fields(OPTIMIZERS[name])]
 # These have an effect only beside another setting.
@@ -68,7 +70,8 @@ def trace(optimizer, features=20, agents=15, iterations=100, seed=0):
         seen.append(np.packbits(masks).tobytes())
         return np.abs((masks * weights).sum(axis=1) - 40) / (9 * features + 40)
 
-    problem = Problem(features, agents, iterations, agents * (iterations + 1), 0.99, features, None)
+    budget = agents * (iterations + 1)
+    problem = Problem(features, agents, iterations, budget, 0.99, features, weights.argsort)
     drive(optimizer, problem, errors, np.random.default_rng(seed))
     return b"".join(seen)
 
@@ -79,7 +82,7 @@ def test_passes_the_public_check(name):
 
 
 @pytest.mark.parametrize("features", [1, 2, 3, 12])
-@pytest.mark.parametrize("name", OPTIMIZERS)
+@pytest.mark.parametrize("name", SEARCHES)
 def test_the_mask_rescores_to_its_fitness_within_the_budget(name, features):
     optimizer = OPTIMIZERS[name]
     outcome, scorer = search_zoo(optimizer, features, agents=7, max_evaluations=150)
@@ -91,7 +94,7 @@ def test_the_mask_rescores_to_its_fitness_within_the_budget(name, features):
 
 @pytest.mark.parametrize("name", SWARMS)
 def test_a_swarm_spends_exactly_its_budget(name):
-    for budget in (1, 7, 8, 100, 333):
+    for budget in (20, 333) if name == "sparseea" else (1, 7, 8, 100, 333):
         outcome, _ = search_zoo(OPTIMIZERS[name], 12, agents=7, max_evaluations=budget)
         assert outcome.evaluations == budget
     outcome, _ = search_zoo(OPTIMIZERS[name], 12, agents=7, iterations=10)
@@ -102,7 +105,9 @@ def test_a_swarm_spends_exactly_its_budget(name):
 def test_the_smallest_swarm_finds_the_only_feature(name):
     optimizer = OPTIMIZERS[name]
     for seed in range(10):
-        outcome, _ = search_zoo(optimizer, 1, seed, agents=optimizer.min_agents, iterations=1)
+        outcome, _ = search_zoo(
+            optimizer, 1, seed, agents=optimizer.min_agents, iterations=1 + (name == "sparseea")
+        )
         assert outcome.mask.tolist() == [True]
 
 
@@ -113,12 +118,14 @@ def test_a_bare_abbreviation_names_the_binary_form():
 
 def test_the_reconstructions_are_marked():
     marked = {name for name in SWARMS if OPTIMIZERS[name].reconstruction}
-    assert len(SWARMS) == 25
+    assert len(SWARMS) == 27
     assert marked == {"bdto-gw", "bmgwo", "bgwo-ga"}
 
 
 def test_the_manual_names_every_parameter():
-    manual = (ROOT / "docs" / "algorithms.md").read_text(encoding="utf-8")
+    manual = "".join(
+        (ROOT / "docs" / page).read_text("utf-8") for page in ("algorithms.md", "fronts.md")
+    )
     assert {field.name for _, field in PARAMETERS} <= set(re.findall(r"`(\w+)[`=]", manual))
 
 

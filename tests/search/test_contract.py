@@ -8,6 +8,8 @@ import pytest
 from hbfs import check_optimizer
 from hbfs.errors import HbfsError
 from hbfs.search.optimizer import Optimizer
+from hbfs.search.optimizers.exhaustive import Exhaustive
+from hbfs.search.selector import Choice, Selector
 
 
 class Climber(Optimizer):
@@ -149,6 +151,53 @@ class DeclaresItsAgents(NeedsThreeAgents):
     min_agents = 3
 
 
+class ReadsTheData(Climber):
+    def search(self, problem, rng):
+        assert len(problem.scores("relieff")) == problem.training().X.shape[1]
+        return super().search(problem, rng)
+
+
+class HasTwoObjectives(Climber):
+    objectives = 2
+
+    def pick(self, points):
+        return points[:, 0].argmin()
+
+
+class MaximisesTheError(HasTwoObjectives):
+    def pick(self, points):
+        return points[:, 0].argmax()
+
+
+class HasThreeObjectives(Climber):
+    objectives = 3
+
+
+class ClaimsTheFront(Exhaustive):
+    def search(self, problem, rng):
+        masks = np.arange(1, 2**problem.features)[:, None] >> np.arange(problem.features) & 1
+        yield masks[masks.sum(axis=1) > (problem.features == 8)]
+
+
+class TakesTheWidest(Selector):
+    def select(self, task, rng):
+        spread = self.table(task).std(axis=0)
+        return Choice(spread == spread.max(), [spread > np.median(spread)])
+
+    def table(self, task):
+        return task.dataset.X[task.rows]
+
+
+class Peeks(TakesTheWidest):
+    def table(self, task):
+        return task.dataset.X
+
+
+class ChoosesNumbers(Selector):
+    def select(self, task, rng):
+        return Choice(np.array([0, 5]))
+
+
 @pytest.mark.parametrize(
     "optimizer",
     [
@@ -158,6 +207,9 @@ class DeclaresItsAgents(NeedsThreeAgents):
         DeclaresItsCost,
         DeclaresItsMeanCost,
         DeclaresItsAgents,
+        ReadsTheData,
+        HasTwoObjectives,
+        TakesTheWidest,
     ],
 )
 def test_a_sound_class_or_instance_passes(optimizer):
@@ -187,6 +239,11 @@ def test_a_sound_class_or_instance_passes(optimizer):
         (AddsAtRandom, "evaluations, not 10"),
         (OverstatesItsCost, "takes 10 evaluations, not 20"),
         (ClaimsTheOptimum, "the optimum is"),
+        (MaximisesTheError, "heads for the worst"),
+        (HasThreeObjectives, "objectives must be 1"),
+        (ClaimsTheFront, "front lacks the best subset of up to 1"),
+        (Peeks, "depends on held-out rows"),
+        (ChoosesNumbers, "Boolean mask of all 12"),
         ("hbcssdbo", "subclass of hbfs.Optimizer"),
     ],
 )

@@ -1,9 +1,11 @@
 """The default search, which picks its method by the size of the problem."""
 
+from typing import Literal
+
 import numpy as np
 
 from hbfs.arrays import Indices
-from hbfs.search.evolution import evolve
+from hbfs.search.evolution import Breeder, FrontBreeder, evolve
 from hbfs.search.optimizer import Optimizer, Problem, Search
 from hbfs.search.subsets import count_subsets, encode, enumerate_subsets
 from hbfs.search.voting import MOST_FEATURES, follow_votes
@@ -20,16 +22,28 @@ class Auto(Optimizer):
     """The default: enumeration, neighbours' votes or evolution, as the problem's size suits.
 
     It scores no subset twice, and none whose size alone rules it out. If it stops short of its
-    budget, nothing is left that could be better, so its answer is the optimum.
+    budget, nothing is left that could be better, so its answer is the optimum, or the true front.
     """
 
     title = "Auto"
 
+    objectives: Literal[1, 2] = 1  # 2 searches for the whole front of error and size
+
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
         if count_subsets(problem.features, problem.max_features) <= problem.budget:
-            return enumerate_subsets(problem, BATCH)
-        method = follow_votes if problem.features <= MOST_FEATURES else evolve
-        return method(problem, _starts(problem), BATCH, rng)
+            return enumerate_subsets(problem, BATCH, problem.max_features)
+        starts = _starts(problem)
+        if self.objectives == 2:
+            starts = list(dict.fromkeys(starts + _smallest(problem)))
+        if problem.features <= MOST_FEATURES:
+            return follow_votes(problem, starts, BATCH, rng)
+        breeder = (Breeder if self.objectives == 1 else FrontBreeder)(problem, rng)
+        return evolve(breeder, starts, BATCH)
+
+
+def _smallest(problem: Problem) -> list[int]:
+    """The best-ranked features alone: a front starts at one of them."""
+    return [1 << feature for feature in problem.ranking()[: problem.budget // 50].tolist()]
 
 
 def _starts(problem: Problem) -> list[int]:

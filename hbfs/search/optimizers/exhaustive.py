@@ -1,6 +1,7 @@
-"""Enumeration, pruned by the fitness's size term."""
+"""Enumeration, pruned by the fact that no error is negative."""
 
 from decimal import Decimal
+from typing import Literal
 
 import numpy as np
 
@@ -13,17 +14,20 @@ NOMINAL_RATE = 100_000  # subsets a second, for the estimate in a refusal
 
 
 class Exhaustive(Optimizer):
-    """The proven optimum, for up to 22 features; it ignores the budget.
+    """The proven front and optimum, for up to 22 features; it ignores the budget.
 
-    Subsets go from small to large. An error is never negative, so once the size term alone
-    reaches the best fitness, nothing that remains can be better.
+    Subsets go from small to large, until one has no error. For the optimum alone, it stops once
+    the size term reaches the best fitness.
     """
 
     title = "Exhaustive"
     proves_optimum = True
+    revision = 2
+
+    objectives: Literal[1, 2] = 2
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        return enumerate_subsets(problem, batch=1024)
+        return enumerate_subsets(problem, 1024, problem.max_features)
 
     def check(self, problem: Problem) -> None:
         subsets = count_subsets(problem.features, problem.max_features)
