@@ -99,13 +99,17 @@ class Paper:
         ]
         if own["max_features"].notna().any():
             changed.append("a cap on the size of a subset")
-        if any(own["parameters"]):
-            changed.append("other parameters")
-        return changed
+        return changed + [
+            f"{run.algorithm} with {name} = {value}"
+            for run in own.drop_duplicates("algorithm").itertuples()
+            for name, value in run.parameters.items()
+        ]
 
 
 class Verdict(StrEnum):
     REPRODUCED = "reproduced"
+    DEPENDS = "depends on the reading"
+    UNCONFIRMED = "holds, but readings are missing"
     INCONCLUSIVE = "inconclusive"
     NOT_REPRODUCED = "not reproduced"
     NO_TARGET = "not a target"
@@ -136,7 +140,7 @@ def judge(paper: Paper, runs: pd.DataFrame) -> list[Finding]:
     """
     own = paired(on_benchmarks(runs[runs["algorithm"].isin(paper.algorithms)], paper.datasets))
     counts = own.groupby("dataset")["run"].nunique().reindex(paper.datasets, fill_value=0)
-    departs = bool(paper.departures(own))
+    departing = {name for name, its in own.groupby("algorithm") if paper.departures(its)}
     resampled = {
         (metric, summary): _resample(own, paper, METRICS[metric], summary)
         for metric, summary in {(claim.metric, claim.summary) for claim in paper.claims}
@@ -155,7 +159,7 @@ def judge(paper: Paper, runs: pd.DataFrame) -> list[Finding]:
             found = _tested(claim, pd.DataFrame(values[0], columns=claim.algorithms))
         withheld = (
             (claim.no_target and Verdict.NO_TARGET)
-            or (departs and Verdict.OTHER_SETTINGS)
+            or (bool(departing & set(claim.algorithms)) and Verdict.OTHER_SETTINGS)
             or (fewest < paper.runs and Verdict.MISSING_RUNS)
         )
         findings.append(Finding(claim, withheld or found.verdict, found.ours, found.tally))

@@ -12,32 +12,7 @@ from hbfs.data.catalogue import entry
 from hbfs.papers.liu2024 import dimension
 from hbfs.papers.verdicts import MEASURES, Claim, Verdict, judge, load_paper
 from hbfs.resources import bundled
-
-LIU = load_paper("liu2024")
-
-
-def study(accuracy, runs=10, **columns):
-    """P1's grid; `accuracy` is dataset × algorithm × run, or broadcasts to it."""
-    index = pd.MultiIndex.from_product(
-        [LIU.datasets, LIU.algorithms, range(runs)], names=["dataset", "algorithm", "run"]
-    )
-    values = np.broadcast_to(accuracy, index.levshape).ravel()
-    frame = pd.DataFrame({"search_accuracy": values}, index).reset_index()
-    return frame.assign(
-        n_rows=[entry(name).rows for name in frame["dataset"]],
-        n_features=[entry(name).features for name in frame["dataset"]],
-        parameters=[{}] * len(frame),
-        fitness=1 - values,
-        **{
-            "fold": 0,
-            "split": "",
-            "size": 6,
-            "seconds": 0.1,
-            "max_features": None,
-            **LIU.settings,
-            **columns,
-        },
-    )
+from tests.papers.support import LIU, study
 
 
 def finding(runs, says):
@@ -197,3 +172,11 @@ def test_a_users_file_of_the_same_name_is_not_the_benchmark():
 def test_other_settings_get_a_figure_but_no_verdict(change):
     found = finding(study(1.0, **change), "Accuracy on Zoo")
     assert (found.ours.value, found.verdict) == (1, Verdict.OTHER_SETTINGS)
+
+
+def test_an_optimizer_with_other_parameters_costs_only_its_own_claims():
+    runs = study(1.0)
+    runs["parameters"] = [{"bounds": "redraw"} if a == "bgsa" else {} for a in runs["algorithm"]]
+    assert LIU.departures(runs) == ["bgsa with bounds = redraw"]
+    assert finding(runs, "Lead in accuracy over BGSA").verdict == Verdict.OTHER_SETTINGS
+    assert finding(runs, "Lead in accuracy over BSSA").verdict == Verdict.NOT_REPRODUCED

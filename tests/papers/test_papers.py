@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,15 @@ from matplotlib.figure import Figure as Canvas
 from scipy import stats
 
 from hbfs.papers import audit, khafaga2023, liu2024
+from hbfs.papers.verdicts import load_paper
 from hbfs.report.document import Document, Figure, Table
 from hbfs.report.render.markdown import render_markdown
 from hbfs.report.sections import regret
+from hbfs.report.study import study_document
 from hbfs.study.api import run_study
 from hbfs.study.results import open_study
+from hbfs.study.runner import prepare_study
+from tests.papers.support import cells, numbers
 
 PLUGIN = """
 from hbfs.search.optimizer import Optimizer
@@ -24,7 +29,12 @@ class Mine(Optimizer):
         while True:
             yield rng.random(problem.shape) < 0.3
 """
-REPORTS = {"liu2024": liu2024, "khafaga2023": khafaga2023, "audit": audit}
+REPORTS = {
+    "liu2024": liu2024,
+    "liu2024-readings": liu2024,
+    "khafaga2023": khafaga2023,
+    "audit": audit,
+}
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +43,7 @@ def studies(tmp_path_factory):
     (folder / "mine.py").write_text(PLUGIN)
     options = {
         "liu2024": {"datasets": "WineEW,Zoo,SonarEW", "iterations": 3},
+        "liu2024-readings": {"datasets": "WineEW,Zoo,SonarEW", "iterations": 3},
         "khafaga2023": {"datasets": "WineEW,Zoo", "iterations": 3},
         "audit": {
             "datasets": "WineEW,M-of-n,SonarEW",
@@ -48,17 +59,6 @@ def studies(tmp_path_factory):
 @pytest.fixture(scope="module")
 def documents(studies):
     return {name: Document("", REPORTS[name].sections(study)) for name, study in studies.items()}
-
-
-def cells(document, name):
-    """A table's cells, by its first column and its header."""
-    (table,) = [table for table in document.find(Table) if table.name == name]
-    frame = pd.DataFrame(table.cells(table.rows), columns=table.header)
-    return frame.set_axis([cell.text for cell in frame.iloc[:, 0]]).iloc[:, 1:]
-
-
-def numbers(document, name):
-    return cells(document, name).map(lambda cell: cell.value)
 
 
 def audited(studies, runs):
@@ -103,6 +103,7 @@ def test_the_papers_numbers_are_all_there(documents):
 )
 def test_each_table_holds_its_metric(studies, documents, paper, table, expression, reduce):
     runs = studies[paper].runs
+    runs = runs[~runs["algorithm"].str.endswith("=s2")]
     expected = grid(runs.assign(shown=runs.eval(expression)), "shown", reduce)
     np.testing.assert_allclose(numbers(documents[paper], table).to_numpy(float), expected)
 
@@ -126,8 +127,71 @@ def test_the_three_schemes_are_marked_and_placed_among_the_comparators(studies, 
     assert [cell.text for cell in table["Scheme"]] == ["alternate", "replace-swim", "split"]
     assert all(name.endswith("†") for name in table.index)
     means = grid(studies["khafaga2023"].runs, "fitness").mean(axis=0).round(10)
-    places = [1 + (means[4:] < own).sum() for own in means[:3]]  # the fourth is DTO alone
+    places = [1 + (means[4:15] < own).sum() for own in means[:3]]  # the fourth is DTO alone
     assert [cell.value for cell in table["Place by fitness"]] == places
+
+
+def test_other_readings_change_none_of_the_first_papers_tables(documents):
+    for number in (4, 5, 6, 7, 8, 9, 11, 12):
+        alone, beside = (
+            cells(documents[name], f"table{number:02}") for name in ("liu2024", "liu2024-readings")
+        )
+        assert alone.equals(beside)
+
+
+def test_each_reading_is_the_mean_of_its_own_runs(studies, documents):
+    table = numbers(documents["liu2024-readings"], "readings")
+    means = studies["liu2024-readings"].runs.groupby(["scaling", "algorithm"])["search_accuracy"]
+    means = 100 * means.mean()
+    real = "bgwopso:form=continuous:positions=real"
+    expected = [means[s, label] for s in ("none", "minmax") for label in ("bgwopso", real)]
+    assert table["BGWOPSO"].tolist() == pytest.approx(expected)
+
+
+def test_random_search_and_the_sigmoid_stand_beside_the_second_papers_twelve(studies, documents):
+    runs, document = studies["khafaga2023"].runs, documents["khafaga2023"]
+    means = runs.groupby("algorithm")[["fitness", "distinct"]].mean()
+    row = numbers(document, "distinct").loc["bSBO"]
+    for suffix, label in (("", "bsbo"), (", s2", "bsbo:transfer=s2")):
+        assert row[f"Distinct subsets{suffix}"] == pytest.approx(means["distinct"][label])
+        deficit = means["fitness"][label] - means["fitness"]["random"]
+        assert row[f"Fitness − random's{suffix}"] == pytest.approx(deficit)
+    twelve = [*means.index[means.index.str.endswith("=s2")], "bgwo", "bgwopso", "bpso", "bga"]
+    place = means["fitness"][twelve].round(10).rank(method="min")["bsbo:transfer=s2"]
+    assert cells(document, "ranking-s2").loc["bSBO", "Fitness, s2"].details == {"place": place}
+    assert len(cells(document, "table06").columns) == 16
+    assert "Random search" in cells(document, "table06")
+
+
+def test_the_sigmoid_is_tried_on_all_that_use_the_threshold():
+    cells = prepare_study("khafaga2023", datasets="zoo").cells
+    transfers = {c.algorithm.label: getattr(c.algorithm.build(), "transfer", "") for c in cells}
+    for label in load_paper("khafaga2023").algorithms:
+        assert (transfers[label] == "threshold") == (f"{label}:transfer=s2" in transfers)
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_the_methods_paragraph_names_only_statistics_that_are_printed(studies, name):
+    sections = study_document(studies[name]).sections
+    methods, rest = (
+        render_markdown(Document("", [s for s in sections if s.title.startswith("Methods") == own]))
+        for own in (True, False)
+    )
+    for statistic in ("Friedman", "Iman–Davenport", "Wilcoxon", "Holm", "Benjamini"):
+        assert statistic in methods
+        assert statistic in rest
+
+
+def test_a_selector_is_judged_on_held_out_rows_and_never_by_the_fitness(studies):
+    runs = studies["audit"].runs.query("protocol == 'nested'")
+    shown = {
+        table.name: {*table.header, *(row[0].text for row in table.cells(table.rows))}
+        for table in audited(studies, runs).find(Table)
+    }
+    for name in ("gain-nested", "baselines-heldout-nested", "optimism-nested", "stability"):
+        assert {"Portfolio", "LASSO", "mRMR", "ReliefF"} <= shown[name]
+    for name in ("fitness-rank", "baselines-fitness-nested", "best-known", "effort"):
+        assert shown[name] & {"Portfolio", "LASSO", "mRMR"} == {"mRMR"}
 
 
 def test_a_small_study_gets_no_verdicts(documents):
@@ -154,7 +218,7 @@ def test_the_audit_gives_the_sets_of_up_to_18_features_their_own_regret(studies)
     runs["n_features"] = runs["dataset"].map({"WineEW": 18, "M-of-n": 19, "SonarEW": 60})
     table = numbers(audited(studies, runs), "regret-small")
     means = runs[runs["dataset"] == "WineEW"].groupby("title")["fitness"].mean()
-    regrets = means[table.index.str.rstrip("†")] - means["Exhaustive"]
+    regrets = means[table.index.str.rstrip("†")] - means["exhaustive"]
     np.testing.assert_allclose(table["Mean regret"], regrets, atol=1e-12)
     np.testing.assert_allclose(table["÷ HBCSSDBO's"], regrets / regrets["HBCSSDBO"], atol=1e-9)
 
@@ -195,7 +259,7 @@ def test_recovery_and_picks_count_the_stored_subsets(studies, documents):
     relevant = {"f1", "f3", "f5", "f7", "f9", "f11"}
     table = cells(documents["audit"], "recovery-paper")
     rows = {row["Optimizer"].text: row for _, row in table.iterrows()}
-    assert rows["Exhaustive"]["Exactly those (%)"].value == 100
+    assert rows["exhaustive"]["Exactly those (%)"].value == 100
     extras = np.mean([len(subset - relevant) for subset in subsets])
     assert rows["BSSA"]["Others kept"].value == pytest.approx(extras)
     picks = cells(documents["audit"], "picks").loc["M-of-n"]
@@ -275,8 +339,13 @@ CUTS = {
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("cut", CUTS)
-@pytest.mark.parametrize("store", REPORTS)
+@pytest.mark.parametrize(
+    ("store", "cut"),
+    [
+        *product(("liu2024", "khafaga2023", "audit"), CUTS),
+        *product(["liu2024-readings"], ("no proposed method", "last algorithm", "interrupted")),
+    ],
+)
 def test_any_part_of_a_study_reports_without_nan(studies, store, cut):
     study = replace(studies[store], runs=CUTS[cut](studies[store].runs))
     document = Document("", REPORTS[store].sections(study))

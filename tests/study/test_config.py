@@ -145,7 +145,7 @@ def test_only_flags_that_change_a_config_move_its_folder():
 def test_the_papers_configs_hold_their_designs():
     for name, shape, effort, protocol in [
         ("liu2024", (6, 16, 10), (30, 100), "paper"),
-        ("khafaga2023", (15, 8, 30), (10, 50), "heldout"),
+        ("khafaga2023", (24, 8, 30), (10, 50), "heldout"),
     ]:
         study = prepare_study(name.upper())
         algorithms, datasets, protocols = zip(*grid(study), strict=True)
@@ -159,9 +159,8 @@ def test_the_papers_configs_hold_their_designs():
 def test_the_first_papers_datasets_are_the_same_wherever_they_are_used():
     papers = set(dataset_names()) - {"Exactly2", "PenglungEW"}
     assert {cell.dataset.name for cell in prepare_study("liu2024").cells} == papers
-    varied = {
-        cell.dataset.name for cell in prepare_study("audit").cells if cell.algorithm.parameters
-    }
+    cells = prepare_study("audit").cells
+    varied = {cell.dataset.name for cell in cells if cell.algorithm.label.startswith("hbcssdbo:")}
     assert varied == papers - {"KrvskpEW", "WaveformEW"}
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 from hbfs.analysis.regret import with_regret
 from hbfs.papers.audit import baselines, effort, optimism, quality, subsets, variants
 from hbfs.papers.audit.entrants import Entrants
-from hbfs.papers.published import in_parts
 from hbfs.report.document import Section
+from hbfs.report.sections.parts import in_parts
 from hbfs.study.results import Study
 
 

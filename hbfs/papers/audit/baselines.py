@@ -6,7 +6,6 @@ from hbfs.analysis.contrast import Contrast, against
 from hbfs.analysis.metrics import FITNESS, SIZE_RATIO, Metric
 from hbfs.analysis.summary import by_dataset
 from hbfs.papers.audit.entrants import BASELINES, Entrants
-from hbfs.papers.published import count_cell
 from hbfs.papers.verdicts import load_paper
 from hbfs.report.document import Block, Cell, Section
 from hbfs.report.sections.contrasts import (
@@ -17,7 +16,7 @@ from hbfs.report.sections.contrasts import (
     starred_cell,
     tested_cells,
 )
-from hbfs.report.sections.tables import estimate_cell, number_cell
+from hbfs.report.sections.tables import count_cell, estimate_cell, number_cell
 
 _KEPT = Metric("kept", "features kept", False, 1, "%", derive=SIZE_RATIO.derive)
 
@@ -84,7 +83,7 @@ def _gain_cells(
 
 
 def _against_baselines(entrants: Entrants, protocol: str, metric: Metric) -> list[Block]:
-    searches = entrants.under(protocol)
+    searches = entrants.under(protocol, entrants.searchers if metric == FITNESS else None)
     columns = {name: against(searches, metric, entrants.optimizers, name) for name in BASELINES}
     columns = {name: column for name, column in columns.items() if column}
     rows: dict[str, list[Cell | str]] = {

@@ -32,7 +32,7 @@ _FIRST, _POINTS = 10, 60
 
 
 def section(entrants: Entrants) -> Section:
-    searches = entrants.under(entrants.protocol, [x for x in entrants.main if x != "all"])
+    searches = entrants.under(entrants.protocol, [x for x in entrants.searchers if x != "all"])
     blocks = _spending(entrants, searches)
     for control in ("random", CONTROL):
         blocks += _two_ways(entrants, searches, control) or [

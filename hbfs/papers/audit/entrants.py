@@ -12,10 +12,11 @@ from hbfs.analysis.metrics import (
 )
 from hbfs.report.document import Block, Cell, Table
 from hbfs.report.sections.tables import RECONSTRUCTION_NOTE, titles
+from hbfs.report.wording import listed
 from hbfs.search.algorithm import BUILT_IN
 from hbfs.spec.protocol import PRESETS, Protocol
 
-BASELINES = ("all", "random", "forward", "filter")
+BASELINES = ("all", "random", "forward", "filter", "mrmr", "relieff", "lasso")
 
 
 class Entrants:
@@ -31,7 +32,10 @@ class Entrants:
         self.provers = list(labels[self.algorithms["proves_optimum"]])
         self.main = [label for label in labels[~varied] if label not in self.provers]
         self.optimizers = [label for label in self.main if label not in BASELINES]
-        self.measured = measured[measured["algorithm"].isin(self.main)]
+        self.selectors = [label for label in self.main if self.algorithms["selector"][label]]
+        # Only these try to lower the fitness, so only these are judged by it.
+        self.searchers = [label for label in self.main if label not in self.selectors]
+        self.measured = measured[measured["algorithm"].isin(self.searchers)]
         self.searches = {
             protocol: by_algorithm(runs[runs["protocol"] == protocol])
             for protocol in dict.fromkeys([*PRESETS, *runs["protocol"]])
@@ -51,9 +55,9 @@ class Entrants:
         return {label: searches[label] for label in wanted if label in searches}
 
     def frame(self, protocol: str) -> pd.DataFrame:
-        """The main entrants' runs together."""
+        """The searchers' runs together."""
         return self.runs[
-            (self.runs["protocol"] == protocol) & self.runs["algorithm"].isin(self.main)
+            (self.runs["protocol"] == protocol) & self.runs["algorithm"].isin(self.searchers)
         ]
 
     def notes(self, labels: Sequence[str]) -> list[str]:
@@ -75,10 +79,15 @@ class Entrants:
 
     def describe(self) -> str:
         runs = self.runs
+        selectors = (
+            f" Selectors ({listed(self.names[label] for label in self.selectors)}) choose by a "
+            "rule of their own, and their subsets are scored by the study's model. They do not "
+            "search the fitness, so they are left out of its ranks, regret and effort."
+        )
         return (
             f"Setting: {runs['setting'].iloc[0]}. Protocols: {', '.join(self.searches)}. "
             f"Datasets: {runs['dataset'].nunique()}. Runs of an optimizer on each: at most "
             f"{runs['run'].nunique()}. This audits hbfs's reading of the papers, not their "
             "authors' programs. Two optimizers are always compared on the splits that both met, "
             "and each dataset counts once unless a table says otherwise."
-        )
+        ) + selectors * bool(self.selectors)

@@ -4,10 +4,9 @@ import pandas as pd
 
 from hbfs.analysis.statistics import Estimate, mean_interval
 from hbfs.papers.audit.entrants import Entrants
-from hbfs.papers.published import count_cell
 from hbfs.report.document import Block, Cell, Section
 from hbfs.report.sections.contrasts import INTERVALS, interval_figure
-from hbfs.report.sections.tables import estimate_cell, number_cell
+from hbfs.report.sections.tables import count_cell, estimate_cell, number_cell
 
 _SOURCES = {
     "paper": "as papers report it",
@@ -32,6 +31,8 @@ def section(entrants: Entrants) -> Section:
                 estimate_cell(gap, search, signed=True),
             ]
         notes = [INTERVALS]
+        if any(label in entrants.selectors for label in rows):
+            notes.append("A selector's search figure is that of its subset on the inner folds.")
         if protocol == "paper":
             notes.append(
                 "This protocol holds out no rows. The held-out figure is the same optimizer's "

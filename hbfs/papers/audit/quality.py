@@ -7,10 +7,10 @@ from hbfs.analysis.contrast import against, by_algorithm
 from hbfs.analysis.metrics import ABSENT, FITNESS, Metric
 from hbfs.analysis.summary import by_dataset, paired, widest_block
 from hbfs.papers.audit.entrants import BASELINES, Entrants
-from hbfs.papers.published import in_parts
 from hbfs.report.document import Cell, Section
 from hbfs.report.sections import regret
 from hbfs.report.sections.contrasts import INTERVALS, TESTED, tested_cells
+from hbfs.report.sections.parts import in_parts
 from hbfs.report.sections.tables import best_cells, estimate_cell
 from hbfs.report.wording import counted, listed
 
@@ -48,9 +48,8 @@ def ranking_section(entrants: Entrants) -> Section:
     ]
     if control != CONTROL:
         notes.append(f"{name} is the control because it came first, which flatters the p-values.")
-    if absent := [
-        entrants.names[label] for label in entrants.under(protocol) if label not in ranks
-    ]:
+    searched = entrants.under(protocol, entrants.searchers)
+    if absent := [entrants.names[label] for label in searched if label not in ranks]:
         notes.append(f"Left out, for missing runs or another k or α: {listed(absent)}.")
     heading = f"Rank in mean fitness under {protocol}, over {counted(len(scores), 'dataset')}"
     header = [_RANK.label, "Mean fitness", f"Minus {name}'s", *TESTED]

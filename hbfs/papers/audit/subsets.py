@@ -11,12 +11,11 @@ from hbfs.analysis.stability import recovery, stability, subset_masks
 from hbfs.data import catalogue
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.papers.audit.picks import pick_blocks
-from hbfs.papers.published import count_cell
 from hbfs.papers.verdicts import on_benchmarks
 from hbfs.report.document import Block, Cell, Section, Table
 from hbfs.report.sections.contrasts import INTERVALS
 from hbfs.report.sections.regret import share_interval
-from hbfs.report.sections.tables import estimate_cell, matrix_table
+from hbfs.report.sections.tables import count_cell, estimate_cell, matrix_table
 
 FeatureNames = Mapping[str, Sequence[str]]
 

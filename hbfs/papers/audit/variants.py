@@ -8,9 +8,9 @@ from hbfs.analysis.contrast import contrast, holm_adjusted
 from hbfs.analysis.metrics import SIZE
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.papers.audit.quality import FINE_FITNESS
-from hbfs.papers.published import count_cell
 from hbfs.report.document import Block, Cell, Section
 from hbfs.report.sections.contrasts import INTERVALS, STARS, difference_label, starred_cell
+from hbfs.report.sections.tables import count_cell
 
 _INGREDIENTS = ("chaos", "salp_chain", "mutation")
 

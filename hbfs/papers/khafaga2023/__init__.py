@@ -8,22 +8,23 @@ from hbfs.analysis.contrast import against, by_algorithm
 from hbfs.analysis.metrics import FITNESS, HELDOUT_ERROR, SEARCH_ERROR, SIZE, SIZE_RATIO, Metric
 from hbfs.analysis.summary import by_dataset, common_datasets
 from hbfs.analysis.ties import TOLERANCE
-from hbfs.papers.claims import claims_section
-from hbfs.papers.published import (
-    comparable,
-    count_cell,
-    datasets_table,
-    numbered_table,
-    paper_sections,
-    parameters_table,
-)
-from hbfs.papers.verdicts import Paper, load_paper
+from hbfs.papers.claims import claims_table, overview
+from hbfs.papers.khafaga2023.threshold import featured, threshold_blocks
+from hbfs.papers.published import comparable, numbered_table, paper_sections, parameters_table
+from hbfs.papers.verdicts import Paper, judge, load_paper
 from hbfs.report.document import Block, Cell, Figure, Section, Table
 from hbfs.report.sections.contrasts import INTERVALS, STARS, starred_cell
+from hbfs.report.sections.design import datasets_table
 from hbfs.report.sections.figures import bar_figure
-from hbfs.report.sections.tables import number_cell, reconstruction_notes, titles
+from hbfs.report.sections.tables import count_cell, number_cell, reconstruction_notes, titles
 from hbfs.study.results import Study
 
+__all__ = ["featured", "sections"]
+
+_RULE = (
+    "A claim is reproduced if our value as printed meets it, inconclusive if only part of our "
+    "interval does, and otherwise not reproduced."
+)
 _SCHEMES = {
     "alternate": "all make a DTO move in odd iterations and a GWO move in even ones",
     "replace-swim": "a GWO move takes the place of each bird's swim",
@@ -37,9 +38,17 @@ def sections(study: Study) -> list[Section]:
 
 
 def _sections(paper: Paper, stored: pd.DataFrame) -> list[Section]:
-    runs, description = comparable(stored)
+    runs, description = comparable(featured(stored))
+    findings = judge(paper, stored)
+    verdicts = [found.verdict for found in findings]
+    claims = Section("Claims", [claims_table(paper, findings, verdicts, _RULE)])
+    result = (
+        f"{overview(paper, stored, verdicts)} They are judged among the paper's own "
+        f"{len(paper.algorithms)} optimizers, as hbfs reads them, on stand-ins for datasets that "
+        "it does not name."
+    )
     if runs.empty:
-        return [Section("Results", [description]), claims_section(paper, stored)]
+        return [Section("Conclusion", [result, description]), claims]
     error = HELDOUT_ERROR if runs["heldout_score"].notna().all() else SEARCH_ERROR
     stand_ins = "These are stand-ins: the paper's prose names none of its datasets."
     design: list[Block] = [
@@ -62,11 +71,13 @@ def _sections(paper: Paper, stored: pd.DataFrame) -> list[Section]:
         _overall_figure(runs, 3, "Standard deviation of fitness", by_dataset(runs, FITNESS, "std")),
     ]
     return [
+        Section("Conclusion", [result]),
+        Section("Random search and the threshold", threshold_blocks(paper, stored, error)),
         Section("Design", design),
         Section("Results", results),
         Section("Figures", figures),
         Section("Three ways of combining DTO with GWO", _schemes(paper, runs, error)),
-        claims_section(paper, stored),
+        claims,
     ]
 
 

@@ -6,62 +6,45 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from hbfs.analysis import comparison
-from hbfs.analysis.metrics import (
-    FITNESS,
-    SEARCH_SCORE,
-    SECONDS,
-    SIZE,
-    Metric,
-    for_scoring,
-)
-from hbfs.analysis.statistics import LEVEL, Untestable
-from hbfs.analysis.summary import by_dataset, paired
-from hbfs.papers.claims import claims_section
-from hbfs.papers.published import (
-    comparable,
-    datasets_table,
-    numbered_table,
-    paper_sections,
-    parameters_table,
-    table_number,
-)
+from hbfs.analysis.metrics import FITNESS, SEARCH_SCORE, SECONDS, SIZE, Metric, for_scoring
+from hbfs.analysis.summary import by_dataset
+from hbfs.papers.liu2024.readings import featured, readings_of
+from hbfs.papers.liu2024.result import claims_sections, result_section
+from hbfs.papers.liu2024.significance import significance_blocks
+from hbfs.papers.liu2024.spread import split_note
+from hbfs.papers.published import comparable, numbered_table, paper_sections, parameters_table
 from hbfs.papers.verdicts import Paper, load_paper
 from hbfs.report.document import Block, Cell, Figure, Section, Table
+from hbfs.report.sections.design import datasets_table
 from hbfs.report.sections.figures import bar_figure, convergence_figure
-from hbfs.report.sections.tables import (
-    best_cells,
-    format_p,
-    number_cell,
-    p_cell,
-    reconstruction_notes,
-    titles,
-)
-from hbfs.report.wording import counted
+from hbfs.report.sections.tables import number_cell, reconstruction_notes, titles
 from hbfs.search.moves.chaos import bernoulli_sequence
 from hbfs.study.results import Study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
-_RANK = Metric("rank", "mean rank", False, 3)
+__all__ = ["featured", "sections"]
+
 _FIGURE_OF_DIMENSION = {"high": 5, "medium": 6, "low": 7}
 _ORBIT = 10_000
 
 
 def sections(study: Study) -> list[Section]:
     paper = load_paper("liu2024")
-    return paper_sections(paper, study.runs, partial(_sections, paper))
+    return paper_sections(paper, featured(study.runs), partial(_sections, paper, study.runs))
 
 
 def dimension(features: int) -> str:
     return "low" if features <= 13 else "medium" if features <= 22 else "high"
 
 
-def _sections(paper: Paper, stored: pd.DataFrame) -> list[Section]:
+def _sections(paper: Paper, whole: pd.DataFrame, stored: pd.DataFrame) -> list[Section]:
+    """For `stored`, one setting and protocol of the `whole` study."""
     runs, description = comparable(stored)
+    readings = readings_of(paper, whole, stored)
     if runs.empty:
-        return [Section("Results", [description]), claims_section(paper, stored)]
+        return [Section("Results", [description]), *claims_sections(readings)]
     accuracy = for_scoring(SEARCH_SCORE, runs["scoring"].iloc[0])
     inferred = "The three groups are inferred: up to 13 features, 14 to 22, and more."
     design: list[Block] = [
@@ -74,12 +57,15 @@ def _sections(paper: Paper, stored: pd.DataFrame) -> list[Section]:
         *_dimension_figures(runs, accuracy),
         convergence_figure(runs, "convergence", "Mean convergence"),
     ]
+    splits = split_note(paper, runs)
+    tables = [_proposed_table(paper, runs, accuracy), *_tables(runs, accuracy, splits)]
     return [
+        result_section(readings, splits),
         Section("Design", design),
-        Section("Results", [_proposed_table(paper, runs, accuracy), *_tables(runs, accuracy)]),
-        Section("Tests", _tests(paper, stored, runs, accuracy)),
+        Section("Results", tables),
+        Section("Tests", significance_blocks(paper, stored, runs, accuracy)),
         Section("Figures", figures),
-        claims_section(paper, stored),
+        *claims_sections(readings),
     ]
 
 
@@ -104,7 +90,7 @@ def _proposed_table(paper: Paper, runs: pd.DataFrame, accuracy: Metric) -> Block
     return Table("table03", title, header, rows[:-1], rows[-1:] if len(means) > 1 else ())
 
 
-def _tables(runs: pd.DataFrame, accuracy: Metric) -> list[Block]:
+def _tables(runs: pd.DataFrame, accuracy: Metric, splits: list[str]) -> list[Block]:
     searched = "Scored on the rows that guided the search, so higher than new rows would give."
     variance = "The paper calls it the variance (Eq. 22)."
     return [
@@ -119,84 +105,11 @@ def _tables(runs: pd.DataFrame, accuracy: Metric) -> list[Block]:
         numbered_table(runs, "6", "Mean fitness", FITNESS),
         numbered_table(runs, "7", "Best fitness", FITNESS, "best"),
         numbered_table(runs, "8", "Worst fitness", FITNESS, "worst"),
-        numbered_table(runs, "9", "Standard deviation of fitness", FITNESS, "std", [variance]),
+        numbered_table(
+            runs, "9", "Standard deviation of fitness", FITNESS, "std", [variance, *splits]
+        ),
         numbered_table(runs, "10", "Mean time of a run (s)", SECONDS),
     ]
-
-
-def _tests(paper: Paper, stored: pd.DataFrame, runs: pd.DataFrame, metric: Metric) -> list[Block]:
-    is_own = stored["algorithm"].isin(paper.algorithms)
-    if not is_own.any():
-        blocks: list[Block] = ["Tables 11 and 12 are left out: none of the paper's five has runs."]
-    else:
-        blocks = ["Tables 11 and 12 compare the paper's own optimizers; supplements take in all."]
-        blocks += _test_tables(paper, paired(stored[is_own]), metric, "")
-    if not is_own.all():
-        blocks += _test_tables(paper, runs, metric, "s")
-    return blocks
-
-
-def _test_tables(paper: Paper, runs: pd.DataFrame, metric: Metric, suffix: str) -> list[Block]:
-    scores = by_dataset(runs, metric)
-    scope = f"{counted(scores.shape[1], 'optimizer')} on {counted(len(scores.dropna()), 'dataset')}"
-    builders = (
-        ("11", f"Friedman test of mean {metric.title}", _friedman_table),
-        ("12", "Post-hoc tests", partial(_post_hoc_table, paper.proposed)),
-    )
-    blocks: list[Block] = []
-    for number, subject, build in builders:
-        stem, label = table_number(number + suffix)
-        try:
-            header, rows, notes = build(scores, metric, titles(runs))
-        except Untestable as reason:
-            blocks.append(f"{label} is left out. {reason}")
-            continue
-        notes += reconstruction_notes(runs)
-        title = f"{label}. {subject}: {scope}"
-        blocks.append(Table(stem, title, header, rows, notes=notes))
-    return blocks
-
-
-_Contents = tuple[list[str], list[list[Cell | str]], list[str]]
-
-
-def _friedman_table(scores: pd.DataFrame, metric: Metric, names: dict[str, str]) -> _Contents:
-    test = comparison.friedman(scores, metric)
-    ranks = zip(scores.columns, best_cells(test.mean_ranks, _RANK), strict=True)
-    note = (
-        f"χ²({test.degrees[0]}) = {test.chi_square:.3f}, corrected for ties; p = {format_p(test.p)}"
-        f", {'' if test.p < LEVEL else 'not '}significant at {LEVEL}. Rank 1 is the best."
-    )
-    return ["Optimizer", _RANK.label], [[names[label], cell] for label, cell in ranks], [note]
-
-
-def _post_hoc_table(
-    control: str, scores: pd.DataFrame, metric: Metric, names: dict[str, str]
-) -> _Contents:
-    if control not in scores:
-        raise Untestable(f"Its control, {control}, has no runs here.")
-    pairs = comparison.against_control(scores, metric, control, test="friedman")
-    rows: list[list[Cell | str]] = []
-    for pair in sorted(pairs, key=lambda pair: pair.benjamini_hochberg_threshold):
-        winner = pair.first if pair.tally.wins > pair.tally.losses else pair.second
-        threshold = pair.benjamini_hochberg_threshold
-        rows.append(
-            [
-                names[pair.second],
-                str(pair.tally),
-                p_cell(pair.p),
-                Cell(f"{threshold:.4f}", threshold),
-                p_cell(pair.benjamini_hochberg),
-                names[winner] if pair.benjamini_hochberg < LEVEL else "neither",
-            ]
-        )
-    header = [f"{names[control]} against", "Wins/ties/losses", "p", "Threshold", "Adjusted p"]
-    note = (
-        "p is Friedman's test on the pair, which gives the paper's four p-values to every digit "
-        'from whole numbers of wins and losses. What the paper calls "adj" is the '
-        f"Benjamini–Hochberg threshold for the raw p; the adjusted p is held against {LEVEL}."
-    )
-    return [*header, "Significantly better"], rows, [note]
 
 
 def _dimension_figures(runs: pd.DataFrame, accuracy: Metric) -> list[Figure]:
