@@ -21,6 +21,8 @@ PARTS = {
     "nsga2": "fronts",
     "nsga2_speed": "fronts",
     "selector": "interfaces",
+    "selection": "selection",
+    "planted_columns": "selection",
     "commands": "interfaces",
     "startup": "interfaces",
     "growth": "growth",
@@ -39,13 +41,26 @@ PARTS = {
     show_envvar=True,
     help="mafese's own environment; it is created if missing.  [default: .venv-mafese]",
 )
-def main(parts: tuple[str, ...], quick: bool, mafese: Path) -> None:
+@click.option(
+    "--tables",
+    type=click.Path(exists=True, path_type=Path),
+    multiple=True,
+    help="A table with its target last, or a folder of them, for `selection`.  "
+    "[default: two bundled sets]",
+)
+@click.option(
+    "--apart",
+    type=click.Path(exists=True, path_type=Path),
+    multiple=True,
+    help="The same, but left out of the means.",
+)
+def main(parts: tuple[str, ...], quick: bool, mafese: Path, **tables: tuple[Path, ...]) -> None:
     """Time hbfs beside its peers, on one thread unless a part says otherwise."""
     for library in ("OMP", "OPENBLAS", "MKL"):  # before NumPy loads; child processes inherit it
         os.environ[f"{library}_NUM_THREADS"] = "1"
     from benchmarks.bench import Bench
 
-    bench = Bench(quick, mafese)
+    bench = Bench(quick, mafese, **tables)
     bench.introduce()
     failed = []
     for part in parts or PARTS:

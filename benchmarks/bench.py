@@ -32,6 +32,8 @@ _LIBRARIES = {"hbfs", "numpy", "numba", "scikit-learn", "faiss-cpu", "niapy", "m
 class Bench:
     quick: bool
     mafese: Path
+    tables: Sequence[Path] = ()  # files or folders, for the selectors
+    apart: Sequence[Path] = ()  # more of them, which stay out of the means
     verdicts: list[tuple[str, bool]] = field(default_factory=list)
 
     def datasets(self) -> list[Dataset]:

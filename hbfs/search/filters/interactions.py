@@ -11,6 +11,7 @@ import numpy as np
 from hbfs.arrays import Floats, Indices
 from hbfs.data.dataset import Dataset
 from hbfs.scoring.folds import Fold
+from hbfs.scoring.knn.neighbours import nearest_rows
 from hbfs.scoring.preprocess import MOST_LEVELS, prepare
 from hbfs.search.filters.information import best_first, equal_bins, sample_rows
 
@@ -68,11 +69,9 @@ def _contrasts(table: np.ndarray, targets: Floats, regression: bool) -> tuple[Fl
 
 
 def _nearest(table: Floats) -> Indices:
-    """The neighbours of the first rows, in no order; of equally near rows, the earlier."""
-    rows = len(table)
-    distances = table[:CENTRES] @ table.T
-    distances *= -2 * rows
-    distances += np.einsum("ij,ij->i", table, table) * rows + np.arange(rows)
-    np.fill_diagonal(distances, np.inf)
-    count = min(NEIGHBOURS, rows // 4)
-    return distances.argpartition(count, axis=1)[:, :count]
+    """The neighbours of the first rows; of equally near rows, the earlier."""
+    count, every = min(NEIGHBOURS, len(table) // 4), np.ones((1, table.shape[1]), np.bool_)
+    [near] = nearest_rows(table, table[:CENTRES], every, count + 1)
+    # Among its copies a row need not come first, or be listed at all.
+    itself = (near == np.arange(len(near))[:, None]).cumsum(axis=1)[:, :count] > 0
+    return np.where(itself, near[:, 1:], near[:, :count])

@@ -37,8 +37,10 @@ class Portfolio(Selector):
 
         free = task.settings.estimator == "auto"
         quick = free or scorer_traits(table.dataset, task.settings).compiled
-        judge = own_model if free else named_model(task.settings, smooth=quick)
-        entrants = [route if quick else route._replace(quick=False) for route in routes(table)]
+        judge = own_model if free else named_model(task.settings, quick, getattr(task, "jobs", 1))
+        entrants = [
+            route if quick else route._replace(quick=False) for route in routes(table, free)
+        ]
         race = Race(entrants, sizes, judge, task.deadline)
         effective = table.rows / np.square(table.weights).mean()
         race.run(map(sample, folds), effective * len(folds[0].test) / table.rows)

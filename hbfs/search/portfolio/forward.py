@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
+from hbfs.scoring.algebra import combine
 from hbfs.scoring.jit import compiled
 
 SPENT = 1e-9  # a column with less than this left of its square adds nothing
@@ -17,9 +18,8 @@ SPENT = 1e-9  # a column with less than this left of its square adds nothing
 class Products(NamedTuple):
     """All that least squares needs of a fold."""
 
-    columns: Floats  # each column's products with all columns, and then its test rows
-    cross: Floats  # each target's products with the columns
-    total: float  # the targets' sum of squares
+    sums: Floats  # centred products of the columns, then the targets, then a constant
+    test: Floats  # each column's test rows, centred
 
 
 def forward(
@@ -30,20 +30,18 @@ def forward(
     The first `forced` blocks enter as they stand. For each degree of freedom, a block pays the
     share `price` of what is still unexplained.
     """
-    columns, cross, total = products
-    starts = np.append(0, widths.cumsum())
+    sums, test = products
+    count, starts = len(test), np.append(0, widths.cumsum())
+    cross, total = sums[count:-1, :count].copy(), sums.diagonal()[count:-1].sum()
     # Row i of `blocks` is what remains of column i's products with its own block's columns.
     own = np.repeat(starts[:-1], widths)[:, None] + np.arange(widths.max())
-    blocks = np.take_along_axis(columns, own.clip(max=len(columns) - 1), axis=1)
-    blocks[own == np.arange(len(columns))[:, None]] += penalties
-    factor = np.empty((np.sort(widths)[-steps:].sum(), columns.shape[1]))
+    blocks = sums[np.arange(count)[:, None], np.minimum(own, count - 1)]
+    blocks[own == np.arange(count)[:, None]] += penalties
+    factor = np.empty((np.sort(widths)[-steps:].sum(), count + test.shape[1]))
     scratch = np.empty((widths.max(), widths.max() + len(cross)))
-    state = columns, factor, starts, np.ones(len(widths), np.bool_)
-    order = np.empty(steps, np.intp)
-    changes = np.zeros((steps, len(cross), columns.shape[1] - len(columns)))
-    _forward(
-        state, (blocks, cross.copy(), penalties, scratch), forced, price, total, order, changes
-    )
+    state = sums, test, factor, starts, np.ones(len(widths), np.bool_)
+    order, changes = np.empty(steps, np.intp), np.zeros((steps, len(cross), test.shape[1]))
+    _forward(state, (blocks, cross, penalties, scratch), forced, price, total, order, changes)
     return order, changes.cumsum(axis=0)
 
 
@@ -57,51 +55,68 @@ def _forward(
     order: Indices,
     changes: Floats,
 ) -> None:
-    products, factor, starts, free = state
-    blocks, cross, _, _ = remains
-    columns, rank = len(products), 0
+    sums, test, factor, starts, free = state
+    blocks, cross, penalties, scratch = remains
+    columns, rank = len(test), 0
+    shares, earlier = np.empty(len(factor)), np.arange(len(factor))
     for step in range(len(order)):
         pick, best = step, -np.inf
-        if step >= forced:
-            for block in range(len(free)):
-                if free[block]:
-                    gain = _gain(remains, starts[block], starts[block + 1], price * unexplained)
-                    if gain > best:
-                        pick, best = block, gain
+        for block in range(len(free) if step >= forced else 0):
+            start, stop, charge = starts[block], starts[block + 1], price * unexplained
+            if not free[block]:
+                continue
+            if stop > start + 1:
+                gain = _gain(blocks, cross, penalties, scratch, start, stop, charge)
+            else:  # the same for a lone column, without the cost of a call
+                left = max(blocks[start, 0], SPENT)
+                gain = charge * (penalties[start] - left)
+                for target in range(len(cross)):
+                    gain += cross[target, start] * cross[target, start]
+                gain /= left
+            if gain > best:
+                pick, best = block, gain
         order[step], free[pick] = pick, False
         for column in range(starts[pick], starts[pick + 1]):
             left = blocks[column, column - starts[pick]]
             if left <= SPENT:
                 continue
             new, scale = factor[rank], 1 / np.sqrt(left)
-            for at in range(len(new)):
-                new[at] = products[column, at] * scale
-            for earlier in range(rank):
-                old = factor[earlier]
-                share = old[column] * scale
-                for at in range(len(new)):
-                    new[at] -= share * old[at]
+            for row in range(rank):
+                shares[row] = -factor[row, column]
+            combine(factor, rank, 0.0, shares[:rank], factor, earlier[:rank])
+            tested = new[columns:]
+            for at in range(columns):
+                new[at] = (new[at] + sums[column, at]) * scale
+            for row in range(len(tested)):
+                tested[row] = (tested[row] + test[column, row]) * scale
             rank += 1
             for target in range(len(cross)):
                 effect = cross[target, column] * scale
                 unexplained -= effect * effect
                 for at in range(columns):
                     cross[target, at] -= effect * new[at]
-                tested, predicted = new[columns:], changes[step, target]
+                predicted = changes[step, target]
                 for row in range(len(tested)):
                     predicted[row] += effect * tested[row]
             for block in range(len(free)):
                 if free[block] or block == pick:
-                    start = starts[block]
-                    for at in range(start, starts[block + 1]):
-                        for other in range(at - start + 1):
-                            blocks[at, other] -= new[at] * new[start + other]
+                    first, width = np.uintp(starts[block]), starts[block + 1] - starts[block]
+                    for i in range(np.uintp(width)):
+                        for j in range(i + np.uintp(1)):
+                            blocks[first + i, j] -= new[first + i] * new[first + j]
 
 
 @compiled
-def _gain(remains: Any, start: int, stop: int, price: float) -> float:
+def _gain(
+    blocks: Floats,
+    cross: Floats,
+    penalties: Floats,
+    scratch: Floats,
+    start: int,
+    stop: int,
+    price: float,
+) -> float:
     """The fall in the penalised squared error if this block entered, less its price."""
-    blocks, cross, penalties, scratch = remains
     gain, width = 0.0, stop - start
     for i in range(width):
         for j in range(i + 1):

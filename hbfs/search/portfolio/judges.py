@@ -26,14 +26,14 @@ Judge: TypeAlias = Callable[[Sample, Path, Indices], Losses]
 
 def own_model(sample: Sample, path: Path, sizes: Indices) -> Losses:
     """Squared error of the path's own model, on values or class indicators."""
-    table, (train, test) = sample.table, sample.fold
+    table, test = sample.table, sample.fold.test
     predictions, truth, weights = path.predict(sizes), table.targets[:, test], table.weights[test]
     errors = (predictions if table.regression else predictions.clip(0, 1)) - truth
-    useless = (np.square(table.mean(train) - truth) * weights).sum()
+    useless = (np.square(sample.mean - truth) * weights).sum()
     return Losses((errors * errors * weights).sum(axis=3).sum(axis=2), useless)
 
 
-def named_model(settings: Settings, smooth: bool) -> Judge:
+def named_model(settings: Settings, smooth: bool, jobs: int) -> Judge:
     """The error of the user's estimator."""
     if smooth:
         settings = replace(settings, scoring=SMOOTH.get(settings.scoring, settings.scoring))
@@ -42,7 +42,7 @@ def named_model(settings: Settings, smooth: bool) -> Judge:
         order = path.order if len(path.order) >= sizes[-1] else merge(path.order, sample.ranking())
         places = np.argsort(order[: sizes[-1]])
         scorer = make_scorer(
-            sample.table.dataset.take_features(order[places]), [sample.fold], settings
+            sample.table.dataset.take_features(order[places]), [sample.fold], settings, jobs
         )
         errors = scorer.errors(places < sizes[:, None])
         # A fold without a rare class has no AUC, and counts for nothing.

@@ -10,7 +10,7 @@ from hbfs.search.portfolio.path import Path, Sample, merge
 from hbfs.search.portfolio.table import LEVEL_PRIOR, Table, on_grid
 
 POOL = 512  # columns that compete; the rest of a wider table fall to a screening
-KNOTS = np.array([-1.0, -0.25, 0.25, 1.0])  # in standard scores
+KNOTS = np.array([-0.75, 0.0, 0.75])  # in standard scores
 BEND_PRIOR = 8.0  # the penalty on a change of slope
 PRICE = 1.5  # of a degree of freedom, in units of what it gains by chance
 # Chances are not linear in the columns, and a penalty shrinks them, so these factors are tried.
@@ -24,53 +24,76 @@ class Basis(NamedTuple):
     widths: Indices  # of each feature
 
 
+class Design(NamedTuple):
+    features: Indices
+    basis: Basis
+    weighted: Floats  # the columns, the targets and a constant, times the roots of the weights
+    products: Floats | None = None  # of these, over all rows
+
+
 def linear_path(sample: Sample, ridge: float, curved: bool = False) -> Path:
     """A `ridge` of 1 halves a lone column's effect, which leaves room for columns like it."""
     table, train = sample.table, sample.fold.train
-    pool, (_, priors, spreads, widths), products, price = sample.once(_products, curved)
-    penalties = priors + ridge * len(train) * spreads
+    (pool, (_, priors, spreads, widths), *_), products = sample.once(_products, curved)
+    weights = table.weights[train]
+    penalties = priors + ridge * weights.sum() * spreads
+    price = PRICE * np.square(weights).sum() / weights.sum() ** 2
     steps = min(sample.most, len(pool))
     picks, predictions = forward(products, penalties, widths, len(sample.kept), steps, price)
     stretches = STRETCHES if ridge > 0.01 or not table.regression else np.ones(1)
 
     def predict(sizes: Indices) -> Floats:
         chosen = predictions.take(sizes - 1, axis=0, mode="clip")
-        return table.mean(train) + stretches[:, None, None, None] * chosen
+        return sample.mean + stretches[:, None, None, None] * chosen
 
     return Path(pool[picks], predict)
 
 
-def _products(sample: Sample, curved: bool) -> tuple[Indices, Basis, Products, float]:
+def _products(sample: Sample, curved: bool) -> tuple[Design, Products]:
     table, (train, test) = sample.table, sample.fold
-    pool = _pool(sample, curved)
-    whole = table.once(_whole_basis, curved) if len(pool) == table.features else None
-    design = whole if whole and not len(sample.kept) else basis(table, pool, curved)
-    weights = table.weights[train] / table.weights[train].mean()
-    known, root = design.columns.take(train, axis=1), np.sqrt(weights)
-    centres = (known * weights).mean(axis=1, keepdims=True)
-    known -= centres
-    known *= root
-    known = on_grid(known)
-    targets = on_grid((table.targets[:, train] - table.mean(train)) * root)
-    columns = np.hstack([known @ known.T, design.columns.take(test, axis=1) - centres])
-    products = Products(columns, targets @ known.T, np.square(targets).sum())
-    return pool, design, products, PRICE * np.square(weights).mean() / len(train)
+    design = table.once(_whole_design, curved, tuple(sample.kept))
+    design = design or _design(table, _screened(sample, curved), curved)
+    if design.products is None:
+        sums = _self_products(design.weighted.take(train, axis=1))
+    else:
+        others = np.flatnonzero(np.bincount(train, minlength=table.rows) == 0)
+        sums = design.products - _self_products(design.weighted.take(others, axis=1))
+    count, centres = len(design.basis.columns), sums[-1] / (sums[-1, -1] or 1)
+    sums -= centres[:, None] * sums[-1]
+    tested = design.basis.columns.take(test, axis=1) - centres[:count, None]
+    return design, Products(sums, tested)
 
 
-def _whole_basis(table: Table, curved: bool) -> Basis:
-    return basis(table, np.arange(table.features), curved)
+def _self_products(rows: Floats) -> Floats:
+    return rows @ rows.T
 
 
-def _pool(sample: Sample, curved: bool) -> Indices:
-    table = sample.table
-    widths = np.bincount(
-        table.feature, np.where(table.levels, table.levels, 1 + len(KNOTS) * curved)
-    )
-    if widths.sum() <= POOL:
-        return merge(sample.kept, np.arange(table.features))
+def _design(table: Table, features: Indices, curved: bool) -> Design:
+    expanded = basis(table, features, curved)
+    weighted = np.vstack([expanded.columns, table.targets, np.ones(table.rows)])
+    if np.ptp(table.weights):
+        weighted *= np.sqrt(table.weights)
+        weighted = on_grid(weighted)
+    return Design(features, expanded, weighted)
+
+
+def _whole_design(table: Table, curved: bool, kept: tuple[int, ...]) -> Design | None:
+    """Where all features fit, a fold's products are the table's less those of its other rows."""
+    if _widths(table, curved).sum() > POOL:
+        return None
+    design = _design(table, merge(np.array(kept, np.intp), np.arange(table.features)), curved)
+    return design._replace(products=_self_products(design.weighted))
+
+
+def _screened(sample: Sample, curved: bool) -> Indices:
     ranking = sample.ranking(curved)
-    fitting = np.searchsorted(widths[ranking].cumsum(), POOL, "right")
-    return ranking[: max(fitting, sample.fewest + 1)]
+    fitting = np.searchsorted(_widths(sample.table, curved)[ranking].cumsum(), POOL, "right")
+    return ranking[: max(int(fitting), sample.fewest + 1)]
+
+
+def _widths(table: Table, curved: bool) -> Floats:
+    widths = np.where(table.levels, table.levels, 1.0 + len(KNOTS) * curved)
+    return table.by_feature(np.arange(len(widths)), widths)
 
 
 def basis(table: Table, features: Indices, curved: bool) -> Basis:

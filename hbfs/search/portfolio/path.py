@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,10 @@ class Sample(Remembering):
     kept: Indices
     fewest: int  # features in the smallest candidate
     most: int
+
+    @cached_property
+    def mean(self) -> Floats:
+        return self.table.mean(self.fold.train)
 
     def ranking(self, curved: bool = False) -> Indices:
         """All features by their own association with the target, after the kept ones."""

@@ -50,7 +50,8 @@ class Race:
     def noise(self) -> float:
         """Roughly, the standard error of the difference between two unlike models' losses."""
         least = min(entry.losses.min() for entry in self.entries)
-        return math.sqrt(max(least, 0) / max(self.rows, 1))
+        rows = max(self.rows, 1)
+        return math.sqrt((max(least, 0) + 3 / rows) / rows)  # no error seen still allows three
 
     @property
     def leader(self) -> Entry:
@@ -75,12 +76,15 @@ class Race:
             self.entries = [entry for entry, stays in zip(self.entries, near, strict=True) if stays]
 
     def narrow(self) -> None:
-        """A slow route goes on only if it leads, and then alone and at every size."""
+        """A slow route goes on only if it leads, and then alone, with more sizes near its best."""
         leader = self.leader
         if leader.route.quick:
             self.entries = [entry for entry in self.entries if entry.route.quick]
         elif time.monotonic() < self.deadline:
-            self.entries = [Entry(leader.route, self.sizes, orders=leader.orders)]
+            best = leader.sizes[leader.costs().argmin()]
+            near = (best < 2 * self.sizes) & (self.sizes < 2 * best)
+            sizes = self.sizes[near | np.isin(self.sizes, [self.sizes[0], 2, *leader.sizes])]
+            self.entries = [Entry(leader.route, sizes, orders=leader.orders)]
             for sample, path in leader.walked:
                 self._add(self.entries[0], sample, path)
 

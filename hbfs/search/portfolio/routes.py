@@ -5,11 +5,14 @@ from functools import partial
 from typing import NamedTuple
 
 from hbfs.search.portfolio.linear import linear_path
+from hbfs.search.portfolio.margins import margin_path
 from hbfs.search.portfolio.neighbours import neighbour_path
 from hbfs.search.portfolio.path import Path, Sample
 from hbfs.search.portfolio.table import Table
 from hbfs.search.portfolio.trees import tree_path
 
+LINEAR, NEIGHBOURS = "robust-linear", "robust-knn"
+MARGIN_ROWS = 300  # its cost grows with their square
 FLEXIBLE_ROWS = 60  # fewer can neither find a curve or an interaction, nor confirm one
 
 
@@ -22,24 +25,22 @@ class Route(NamedTuple):
     averages: bool = False  # it takes many like features, to average their noise away
 
 
-def routes(table: Table) -> list[Route]:
-    """The simplest first."""
+def routes(table: Table, free: bool) -> list[Route]:
+    """The simplest first. `free` is whether each is judged by its own model."""
+    # Among more features than rows, a lead is often luck, and averaging many is the safe course.
     wide = table.features > table.rows
-    linear = [
-        Route("sparse", "robust-linear", partial(linear_path, ridge=1e-5), handicap=0.5 * wide),
-        Route("shrunk", "robust-linear", partial(linear_path, ridge=0.1), handicap=0.5 * wide),
-        Route("broad", "robust-linear", partial(linear_path, ridge=2), averages=wide),
+    found = [
+        Route("sparse", LINEAR, partial(linear_path, ridge=1e-5), handicap=0.5 * wide),
+        Route("shrunk", LINEAR, partial(linear_path, ridge=0.1), handicap=0.5 * wide),
+        Route("broad", LINEAR, partial(linear_path, ridge=2), averages=wide),
     ]
-    if table.rows < FLEXIBLE_ROWS:
-        return linear
-    return [
-        *linear,
-        Route(
-            "additive",
-            "additive",
-            partial(linear_path, ridge=0.003, curved=True),
-            handicap=0.1 + 0.9 * wide,
-        ),
-        Route("trees", "trees", tree_path, quick=False, handicap=0.25 + 0.75 * wide),
-        Route("neighbours", "robust-knn", neighbour_path, quick=False, handicap=0.25 + 0.75 * wide),
-    ]
+    if wide and not (free or table.regression) and table.rows <= MARGIN_ROWS:
+        found.append(Route("margins", NEIGHBOURS, margin_path, quick=False, averages=True))
+    if table.rows >= FLEXIBLE_ROWS:
+        curves = partial(linear_path, ridge=0.003, curved=True)
+        found += [
+            Route("additive", "additive", curves, handicap=1 if wide else 0.25),
+            Route("trees", "trees", tree_path, quick=False, handicap=1 if wide else 0.25),
+            Route("relief", NEIGHBOURS, neighbour_path, quick=False, handicap=1 if wide else 0.25),
+        ]
+    return found

@@ -1,6 +1,7 @@
 """The rows that the portfolio learns from, in the forms that its models share."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -13,13 +14,14 @@ from hbfs.scoring.trees.boost import BINS, bin_columns
 from hbfs.scoring.trees.model import LEVEL_PRIOR
 
 T = TypeVar("T")
-GRID = 2.0**16
+GRID = 2.0**14
+MOST_SCORE = 32  # of a standard score
 
 
 def on_grid(values: Floats) -> Floats:
     """Rounded so that sums of products are exact, and so equal in any BLAS on any processor.
 
-    That holds while the values' squares sum to less than 2²¹.
+    That holds while the values' squares sum to less than 2²⁵.
     """
     return np.rint(values * GRID) / GRID
 
@@ -95,6 +97,11 @@ class Table(Remembering):
             self._binned[new] = True
         return self._bins[columns]
 
+    def cleaned(self, features: Indices) -> Dataset:
+        """With one number for each feature: no gaps, no outliers, and a level by its code."""
+        names = [""] * len(features)
+        return replace(self.dataset, X=self.values[features].T, feature_names=names, categorical=())
+
     def by_feature(self, columns: Indices, values: Floats) -> Floats:
         """The sum of these columns' values for each feature."""
         return np.asarray(np.bincount(self.feature[columns], values, self.features), np.float64)
@@ -155,7 +162,7 @@ def standardise(columns: Floats) -> Floats:
     columns = (columns - median) / np.where(span > 0, span, 1)
     columns -= columns.mean(axis=1, keepdims=True)
     spread = np.sqrt(np.square(columns).mean(axis=1, keepdims=True))
-    return on_grid(columns / np.where(spread > 0, spread, 1))
+    return on_grid(columns / np.where(spread > 0, spread, 1)).clip(-MOST_SCORE, MOST_SCORE)
 
 
 def _targets(dataset: Dataset) -> Floats:
