@@ -110,8 +110,8 @@ def factor(
     """
     size, most = len(chosen), root.shape[1] - 2
     left, least, remembers = np.uintp(most), np.uintp(most + 1), len(known) > 0
-    for i in range(size):
-        order[i] = i
+    for place in range(size):
+        order[place] = place
     running, pivot, scale, rank = size, np.uintp(0), 0.0, -1
     while True:  # the first pass finds the diagonal, and each later one a column of the factor
         place, best, largest = rank + 1, -1, 0.0
