@@ -17,6 +17,7 @@ from hbfs.errors import HbfsError
 from hbfs.scoring.folds import Fold
 from hbfs.scoring.measures import SCORINGS
 from hbfs.scoring.preprocess import MOST_LEVELS, feature_widths
+from hbfs.scoring.targets import class_count
 from hbfs.spec.settings import Settings
 
 # Marks the revision on tables where levels beyond the commonest count; format 1 never let them.
@@ -47,6 +48,7 @@ class BuiltIn(NamedTuple):
     revision: int  # raise it when the model's results change
     cost: Callable[[float, float, float], float]
     robust: bool = False  # see `samples`
+    regressor_cost: Callable[[float, float, float], float] | None = None  # where it differs
 
 
 def _kernel_cost(train: float, test: float, width: float) -> float:
@@ -74,6 +76,10 @@ def _tree_cost(train: float, test: float, width: float) -> float:
     return 5e-4 + 1e-7 * (train + test + 200) * (width + 10)
 
 
+def _repeated_cost(times: int, cost: Callable[..., float], *fold: float) -> float:
+    return times * cost(*fold)
+
+
 def _estimator_cost(members: int, train: float, test: float, width: float) -> float:
     return members * (0.001 + 1e-7 * train * (width + 5))
 
@@ -83,7 +89,9 @@ _TREES = "trees.model:Trees"
 _ADDITIVE = "additive.model:AdditiveClassifier", "additive.model:AdditiveRegressor"
 MODELS = {
     "knn": BuiltIn(_KNN, _KNN, 1, _kernel_cost),
-    "linear": BuiltIn(_LOGISTIC, "ridge.model:LeastSquares", 1, _newton_cost),
+    "linear": BuiltIn(
+        _LOGISTIC, "ridge.model:LeastSquares", 1, _newton_cost, regressor_cost=_solving_cost
+    ),
     "ridge": BuiltIn(_RIDGE, _RIDGE, 1, _solving_cost),
     "lda": BuiltIn("lda.model:Lda", None, 1, _solving_cost),
     "naive-bayes": BuiltIn("bayes.model:NaiveBayes", None, 1, _sum_cost),
@@ -123,14 +131,18 @@ def scorer_traits(dataset: Dataset, settings: Settings) -> Traits:
     name, widths = built_in_model(dataset, settings), feature_widths(dataset, settings.max_levels)
     counts = (len(np.unique(dataset.X[:, feature])) for feature in dataset.categorical)
     levels = MANY_LEVELS if any(count > MOST_LEVELS for count in counts) else ""
-    if name and is_measure(settings.scoring):
-        revision = f"{name} {MODELS[name].revision}{levels}"
-        return Traits(revision, True, True, widths, 0, MODELS[name].cost, _CALL)
+    if name:
+        model = MODELS[name]
+        revision = f"{name} {model.revision}{levels}"
+        cost = (dataset.regression and model.regressor_cost) or model.cost
+        if cost in (_newton_cost, _additive_cost) and (classes := class_count(dataset)) > 2:
+            cost = partial(_repeated_cost, 2 * classes, cost)
+        if is_measure(settings.scoring):
+            return Traits(revision, True, True, widths, 0, cost, _CALL)
     from hbfs.scoring.estimator.building import estimator_of, libraries, members_of
 
     if name:
-        revision = f"{name} {MODELS[name].revision}{levels}, {libraries()}"
-        return Traits(revision, False, False, widths, 0, MODELS[name].cost, _METRIC_CALL)
+        return Traits(f"{revision}, {libraries()}", False, False, widths, 0, cost, _METRIC_CALL)
     estimator = estimator_of(settings, dataset.regression, settings.k)
     members = members_of(estimator)
     cost = partial(_estimator_cost, members)

@@ -65,7 +65,7 @@ class Settings:
         None,
         lambda key, value: checked_estimator(value),
         "NAME",
-        "The model: knn, linear, svm, forest and others, or a scikit-learn class: 'SVC(C=10)'.",
+        "The model: knn, linear, additive, svm and others, or a scikit-learn class: 'SVC(C=10)'.",
     )
     scoring: Any = setting(
         None,

@@ -19,6 +19,7 @@ from hbfs.scoring.traits import MODELS
 from hbfs.spec.estimators import scores_regression
 from hbfs.spec.settings import Settings
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*line search")  # of the reference
 CONVERGED = LogisticRegression(solver="newton-cg", tol=1e-12, max_iter=1000)
 CLASSIFIERS = {
     "ridge": RidgeClassifier(),
@@ -171,8 +172,8 @@ def test_manhattan_distance(whole):
 
 def digests():
     found = {}
-    for name, built_in in MODELS.items():
-        checksum = sha256()
+    for name in (key.split()[0] for key in GOLDEN):
+        built_in, checksum = MODELS[name], sha256()
         for classes in (2, 3, 0) if built_in.regressor else (2, 3):
             for shape in ("collinear", "wide"):
                 dataset = table(shape, classes)
@@ -190,8 +191,8 @@ GOLDEN = {
     "lda 1": "7b1a0769",
     "naive-bayes 1": "28defff4",
     "logistic 1": "0837f330",
-    "additive 1": "fe4cab93",
-    "robust-linear 1": "51730610",
+    "additive 1": "775513fe",
+    "robust-linear 1": "ed63832e",
     "robust-knn 1": "2ed0e2fa",
 }
 

@@ -103,3 +103,16 @@ def test_joined_folds_keep_a_callables_average():
     parts = [scorer(THREE, [fold], scoring=scoring).predictions(MASK) for fold in FOLDS]
     expected = cross_val_score(KNeighborsClassifier(), X[:, MASK], THREE.y, cv=FOLDS).mean()
     assert join(parts, separate=False).score == pytest.approx(expected)
+
+
+def test_folds_of_different_models_are_joined_by_their_probabilities():
+    two = replace(THREE, y=THREE.y // 2)
+    models = zip(["ridge", "knn", "logistic", "svm"], FOLDS, strict=True)
+    parts = [
+        scorer(two, [f], estimator=name, scoring="roc_auc").predictions(MASK) for name, f in models
+    ]
+    chances = np.concatenate([part.probabilities[:, 1] for part in parts])
+    assert join(parts, separate=False).score == pytest.approx(metrics.roc_auc_score(two.y, chances))
+    assert join(parts, separate=True).score == pytest.approx(
+        np.mean([part.score for part in parts])
+    )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hbfs.arrays import Floats, Masks
+from hbfs.scoring.algebra import factor
 from hbfs.scoring.foldwise import Foldwise, by_column, centre_of
 from hbfs.scoring.measures import DECISIONS
 from hbfs.scoring.normal import Equations
@@ -22,6 +23,7 @@ class Learnt(NamedTuple):
     targets: Floats  # outputs by rows
     weights: Floats
     total: float  # of all the training rows' weights
+    wide: Sample | None  # kept where a subset may have far more columns than there are rows
 
 
 class Ridge(Foldwise):
@@ -45,18 +47,26 @@ class Ridge(Foldwise):
         equations = Equations.of(*tables, right, np.zeros_like(right), base)
         own_equations = equations._replace(test=own[table.any(axis=1)])
         some = outputs.T[:, ::step], weights[::step]
-        return Learnt(equations, own_equations, *some, float(weights.sum()))
+        wide = sample if self.robust and len(feature) > _wide_from(sample) else None
+        return Learnt(equations, own_equations, *some, float(weights.sum()), wide)
 
     def leaves_out_itself(self) -> bool:
         # A penalty that was tuned on all rows would have seen the row that is left out.
         return self.penalty > 0 and not self.robust
 
     def scores(self, learnt: Learnt, masks: Masks) -> Floats:
+        if learnt.wide and len(masks):
+            return np.concatenate([self._tuned_alone(learnt, learnt.wide, m) for m in masks])
         if self.robust:
             return _tuned(learnt, masks)
         if self.leave_out and self.leaves_out_itself():
             return learnt.targets - _left_out_residuals(learnt, masks, self.penalty)
         return learnt.equations.scores(masks, self.penalty, _TOLERANCE)
+
+    def _tuned_alone(self, learnt: Learnt, sample: Sample, mask: Masks) -> Floats:
+        if np.count_nonzero(mask[sample.feature]) <= _wide_from(sample):
+            return _tuned(learnt, mask[None])
+        return _tuned(self.learn(_rotated(sample, mask)), np.ones((1, 1), np.bool_))
 
 
 class LeastSquares(Ridge):
@@ -84,3 +94,17 @@ def _tuned(learnt: Learnt, masks: Masks) -> Floats:
         here = best == place
         scores[here] = equations.scores(masks[here], _PENALTIES[place], _TOLERANCE)
     return scores
+
+
+def _wide_from(sample: Sample) -> int:
+    return len(sample.train) + len(sample.test)
+
+
+def _rotated(sample: Sample, mask: Masks) -> Sample:
+    """The subset as one feature, with at most a column for each row. A ridge fits it alike."""
+    table = np.vstack([part.compress(mask[sample.feature], axis=1) for part in sample[:2]])
+    (rows, width), known = table.shape, len(sample.train)
+    root, order, shift = np.zeros((rows + 1, rows + 2)), np.arange(rows), np.zeros(rows)
+    rank = factor(table, width, order.copy(), table[:0], shift, _TOLERANCE, root, order)
+    train, test = root[:known, :rank], root[known:rows, :rank]
+    return sample._replace(train=train, test=test, feature=np.zeros(rank, np.intp))
