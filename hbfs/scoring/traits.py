@@ -73,7 +73,7 @@ def _additive_cost(train: float, test: float, width: float) -> float:
 
 
 def _tree_cost(train: float, test: float, width: float) -> float:
-    return 5e-4 + 1e-7 * (train + test + 200) * (width + 10)
+    return 5e-4 + 1e-7 * (train + test + 200) * (min(width, 512) + 10)
 
 
 def _repeated_cost(times: int, cost: Callable[..., float], *fold: float) -> float:

@@ -64,3 +64,8 @@ def test_a_rare_class_is_predicted_under_balanced_accuracy():
     y = (rng.random(8000) < 0.03).astype(int)
     X = rng.normal(2 * y[:, None])
     assert score(X, y, scoring="balanced_accuracy") == pytest.approx(0.84, abs=0.04)  # Φ(1)
+
+
+def test_a_very_wide_subset_is_screened():
+    X = np.random.default_rng(0).normal(size=(400, 3000))
+    assert score(X, (X[:, -1] > 0).astype(int)) > 0.95

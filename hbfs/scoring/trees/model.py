@@ -1,6 +1,6 @@
 """The estimator `trees`: boosted trees, for classes or numbers."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,34 +11,42 @@ from hbfs.scoring.samples import Sample
 from hbfs.scoring.trees.boost import BINS, bin_columns, boost
 
 RATE = 0.2
+MOST_COLUMNS = 512  # of a wider subset, the trees get those that correlate best with the target
 LEAST_CHANCE = 0.005
 LEVEL_PRIOR = 5  # a level's mean target is shrunk as if it had this many more average rows
 
 
-class _Binned(NamedTuple):
-    bins: Any
+class _Learnt(NamedTuple):
+    columns: Floats  # a row for each, of the training rows and then the test rows
     feature: Indices
     targets: Floats
     weights: Floats
 
 
 class Trees(Foldwise):
-    def learn(self, sample: Sample) -> _Binned:
+    def learn(self, sample: Sample) -> _Learnt:
         targets = sample.targets[None]
         if sample.classes:
             targets = (targets == np.arange(sample.classes == 2, sample.classes)[:, None]) * 1.0
-        columns, feature = _narrowed(sample, targets)
-        bins = bin_columns(columns[:, : len(sample.train)], columns)
-        return _Binned(bins, feature, targets, sample.weights)
+        weights = sample.weights
+        centred = (targets - np.average(targets, axis=1, weights=weights, keepdims=True)) * weights
+        columns, feature = _narrowed(sample, centred)
+        if len(columns) > MOST_COLUMNS:
+            known = columns[:, : len(weights)]
+            strength = sum(np.square((known * target).sum(axis=1)) for target in centred)
+            order = np.argsort(-strength / (known.var(axis=1) + 1e-9), kind="stable")
+            columns, feature = columns[order], feature[order]
+        return _Learnt(columns, feature, targets, weights)
 
-    def scores(self, learnt: _Binned, masks: Masks) -> Floats:
-        bins, feature, targets, weights = learnt
+    def scores(self, learnt: _Learnt, masks: Masks) -> Floats:
+        columns, feature, targets, weights = learnt
         # More rows bear more trees, before they fit the noise.
         rounds = int(np.clip(np.sqrt(weights.sum() ** 2 / np.square(weights).sum()) * 1.5, 20, 80))
-        scores = np.empty((len(masks), len(targets), bins.shape[1] - len(weights)))
+        scores = np.empty((len(masks), len(targets), columns.shape[1] - len(weights)))
         for place, mask in enumerate(masks):
-            chosen = bins[mask[feature]]
-            data = chosen, np.zeros(len(chosen), np.bool_), targets, weights
+            chosen = columns[np.flatnonzero(mask[feature])[:MOST_COLUMNS]]
+            bins = bin_columns(chosen[:, : len(weights)], chosen)
+            data = bins, np.zeros(len(bins), np.bool_), targets, weights
             fitted = boost(*data, chances=bool(self.classes), rate=RATE, rounds=rounds)
             scores[place] = fitted.predictions[0]
         if not self.classes:
@@ -47,19 +55,19 @@ class Trees(Foldwise):
         return odds - logs(1 + LEAST_CHANCE - scores) if len(targets) == 1 else odds
 
 
-def _narrowed(sample: Sample, targets: Floats) -> tuple[Floats, Indices]:
+def _narrowed(sample: Sample, centred: Floats) -> tuple[Floats, Indices]:
     """Small trees cannot visit hundreds of levels, so those become their mean targets."""
     columns, known = by_column(np.vstack([sample.train, sample.test])), len(sample.train)
     widths = np.bincount(sample.feature)
     few = widths[sample.feature] <= BINS
+    if few.all():
+        return columns, sample.feature
     parts, features = [columns[few]], [sample.feature[few]]
-    weights = sample.weights
-    centred = (targets - np.average(targets, axis=1, weights=weights, keepdims=True)) * weights
     for feature in np.flatnonzero(widths > BINS):
         own = columns[sample.feature == feature]
         codes = np.where(own.max(axis=0) > 0, own.argmax(axis=0), len(own))
         sums = np.array([np.bincount(codes[:known], each, len(own) + 1) for each in centred])
-        counts = np.bincount(codes[:known], weights, len(own) + 1)
+        counts = np.bincount(codes[:known], sample.weights, len(own) + 1)
         parts.append((sums / (counts + LEVEL_PRIOR))[:, codes])
-        features.append(np.full(len(targets), feature))
+        features.append(np.full(len(centred), feature))
     return np.vstack(parts), np.concatenate(features)

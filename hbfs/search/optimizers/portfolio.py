@@ -10,6 +10,7 @@ from hbfs.arrays import Indices
 from hbfs.scoring.folds import Fold, SeparateFolds
 from hbfs.scoring.traits import scorer_traits
 from hbfs.search.portfolio.judges import named_model, own_model
+from hbfs.search.portfolio.linear import POOL
 from hbfs.search.portfolio.path import Sample, merge
 from hbfs.search.portfolio.race import Race
 from hbfs.search.portfolio.routes import routes
@@ -18,12 +19,14 @@ from hbfs.search.portfolio.table import Table
 from hbfs.search.selector import Choice, Selector, Task
 
 LADDER = np.array([*range(1, 13), 14, 16, 18, 20, 22, 25, 28, 32, 40, 50, 64, 80, 128, 180])
-OFFERED = (1, 2, 3, 5, 8, 12, 20, 32, 64)
-# Folds are drawn again until about so many rows have been tested, within the limits that follow.
-TESTED_ROWS, MOST_REPEATS, REPEATED_CELLS = 4000, 5, 400_000
+OFFERED = (1, 2, 3, 5, 8, 12, 20, 32, 64)  # few, since the run scores each of them afresh
+# Folds are drawn again until about so many rows have been tested, within the two limits.
+TESTED_ROWS, MOST_DRAWS, MOST_CELLS = 4000, 5, 400_000
 
 
 class Portfolio(Selector):
+    """Linear, additive, tree and neighbour models order the features; unseen rows pick a size."""
+
     title = "Portfolio"
 
     def select(self, task: Task, rng: np.random.Generator) -> Choice:
@@ -35,48 +38,49 @@ class Portfolio(Selector):
         def sample(fold: Fold) -> Sample:
             return Sample(table, fold, kept, sizes[0], sizes[-1])
 
-        free = task.settings.estimator == "auto"
-        quick = free or scorer_traits(table.dataset, task.settings).compiled
-        judge = own_model if free else named_model(task.settings, quick, getattr(task, "jobs", 1))
-        entrants = [
-            route if quick else route._replace(quick=False) for route in routes(table, free)
-        ]
-        race = Race(entrants, sizes, judge, task.deadline)
-        effective = table.rows / np.square(table.weights).mean()
-        race.run(map(sample, folds), effective * len(folds[0].test) / table.rows)
+        race = _race(task, table, sizes)
+        race.run(map(sample, folds), fresh=True)
         race.narrow()
         if race.leader.route.quick and not isinstance(task.folds, SeparateFolds):
-            cells = table.rows * min(table.features, 512)
-            for _ in range(
-                1, min(MOST_REPEATS, round(TESTED_ROWS / effective), REPEATED_CELLS // cells)
-            ):
-                race.run(map(sample, fresh_folds(task, rows, rng)), 0)
+            for _ in range(1, _draws(table)):
+                race.run(map(sample, fresh_folds(task, rows, rng)), fresh=False)
 
-        winner, everything = race.leader, np.arange(table.rows)
-        whole = sample(Fold(everything, everything[:0]))
+        winner, every_row = race.leader, np.arange(table.rows)
+        whole = sample(Fold(every_row, every_row[:0]))
         ranking = merge(winner.route.path(whole).order, whole.ranking())
-        prefixes = np.argsort(ranking) < winner.sizes[:, None]
+        model = winner.route.model if task.settings.estimator == "auto" else None
         details = {
             "ranking": ranking,
             "fold_rankings": winner.orders[: len(folds)],
             "sizes": winner.sizes,
             "losses": winner.losses,
-            "models": [winner.route.model if free else task.settings.estimator] * len(prefixes),
+            "models": [model or task.settings.estimator] * len(winner.sizes),
             "path": winner.route.name,
         }
-        best = winner.costs(race.noise).argmin()
-        # The run scores each candidate afresh, so they are few.
-        offered = np.isin(winner.sizes, OFFERED) & (winner.sizes < winner.sizes[best])
-        return Choice(
-            prefixes[best], prefixes[offered], winner.route.model if free else None, details
-        )
+        places, size = np.argsort(ranking), winner.best_size(race.noise)
+        smaller = [places < each for each in OFFERED if sizes[0] <= each < size]
+        return Choice(places < size, smaller, model, details)
+
+
+def _race(task: Task, table: Table, sizes: Indices) -> Race:
+    if task.settings.estimator == "auto":
+        return Race(routes(table, free=True), sizes, own_model, task.deadline)
+    quick = scorer_traits(table.dataset, task.settings).compiled
+    judge = named_model(task.settings, smooth=quick, jobs=getattr(task, "jobs", 1))
+    quick &= task.settings.estimator != "trees"
+    entrants = [each._replace(quick=each.quick and quick) for each in routes(table, free=False)]
+    return Race(entrants, sizes, judge, task.deadline)
 
 
 def _sizes(task: Task, table: Table) -> Indices:
+    """Those that are tried: up to all of 128 features, or up to 100 to 256 of more."""
     fewest = max(1, task.min_features, task.keep.sum())
-    ample = min(256, max(100, table.rows // 4))
-    if table.features <= 128 or table.features <= ample:
-        ample = table.features
+    ample = table.features if table.features <= 128 else min(256, max(100, table.rows // 4))
     most = min(task.max_features, table.features, max(ample, 2 * fewest))
-    steps = np.concatenate([[fewest, most], LADDER, fewest + np.arange(4)])
+    steps = np.concatenate([[most], LADDER, fewest + np.arange(4)])
     return np.unique(steps.clip(fewest, max(fewest, most)))
+
+
+def _draws(table: Table) -> int:
+    cells = table.rows * (min(table.features, POOL) + table.features // 16)
+    return min(MOST_DRAWS, round(TESTED_ROWS / table.effective_rows), MOST_CELLS // cells)

@@ -15,7 +15,7 @@ from hbfs.search.portfolio.path import Path, Sample
 from hbfs.search.portfolio.table import best_first
 
 POOL = 2000
-SHARPNESS = 2  # a row one standard deviation of the distances nearer counts e² times as much
+SHARPNESS = 1.5  # the log of how much more a row counts for being a standard deviation nearer
 # Values and pulls are whole numbers, so that their products add up exactly.
 STEPS, PULL_STEPS = 16, 2**16
 

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from hbfs.search.portfolio.judges import Judge
 from hbfs.search.portfolio.path import Path, Sample
 from hbfs.search.portfolio.routes import Route
 
+LN_2 = 0.6931471805599453
 DOUBLING = 0.004  # the fall in the loss that is worth twice as many features
-AVERAGING = 0.25  # in units of noise: what twice as many are presumed to gain by averaging
 MARGIN = 0.75  # in units of noise: a route so far behind drops out
 
 
@@ -32,9 +33,12 @@ class Entry:
         """Of each size, under the model's best variant."""
         return self.totals.min(axis=0) / (self.unit or 1)
 
-    def costs(self, noise: float = 0) -> Floats:
-        price = DOUBLING - AVERAGING * noise * self.route.averages
-        return self.losses + price * logs(self.sizes / self.sizes[-1]) / math.log(2)
+    @property
+    def costs(self) -> Floats:
+        return self.losses + DOUBLING * logs(self.sizes.astype(np.float64)) / LN_2
+
+    def best_size(self, noise: float) -> int:
+        return int(self.sizes[(self.costs + self.route.averaging * noise / self.sizes).argmin()])
 
 
 class Race:
@@ -57,8 +61,8 @@ class Race:
     def leader(self) -> Entry:
         return self.entries[int(self._standings(self.noise).argmin())]
 
-    def run(self, samples: Iterable[Sample], rows: float) -> None:
-        """More folds, which test on about `rows` fresh rows each."""
+    def run(self, samples: Iterable[Sample], fresh: bool) -> None:
+        """More folds. Only `fresh` test rows, which no earlier fold had, lessen the noise."""
         for sample in samples:
             for place, entry in enumerate(self.entries):
                 if self.entries[0].orders and time.monotonic() > self.deadline:
@@ -70,10 +74,12 @@ class Race:
                 if not entry.route.quick:
                     entry.walked.append((sample, path))
                 self._add(entry, sample, path)
-            self.rows += rows
-            standings = self._standings(self.noise)
-            near = standings <= standings.min() + MARGIN * self.noise
-            self.entries = [entry for entry, stays in zip(self.entries, near, strict=True) if stays]
+            share = len(sample.fold.test) / sample.table.rows
+            self.rows += fresh * share * sample.table.effective_rows
+            if self.entries[0].unit:  # or else no fold could be scored yet
+                standings = self._standings(self.noise)
+                near = standings <= standings.min() + MARGIN * self.noise
+                self.entries = list(compress(self.entries, near))
 
     def narrow(self) -> None:
         """A slow route goes on only if it leads, and then alone, with more sizes near its best."""
@@ -81,7 +87,7 @@ class Race:
         if leader.route.quick:
             self.entries = [entry for entry in self.entries if entry.route.quick]
         elif time.monotonic() < self.deadline:
-            best = leader.sizes[leader.costs().argmin()]
+            best = leader.best_size(self.noise)
             near = (best < 2 * self.sizes) & (self.sizes < 2 * best)
             sizes = self.sizes[near | np.isin(self.sizes, [self.sizes[0], 2, *leader.sizes])]
             self.entries = [Entry(leader.route, sizes, orders=leader.orders)]
@@ -93,4 +99,4 @@ class Race:
         entry.totals, entry.unit = entry.totals + totals, entry.unit + unit
 
     def _standings(self, noise: float) -> Floats:
-        return np.array([each.costs().min() + each.route.handicap * noise for each in self.entries])
+        return np.array([each.costs.min() + each.route.handicap * noise for each in self.entries])

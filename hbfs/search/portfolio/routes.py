@@ -22,25 +22,27 @@ class Route(NamedTuple):
     path: Callable[[Sample], Path]
     quick: bool = True  # all of its prefixes come at the cost of one
     handicap: float = 0.0  # the lead that it needs, in units of the loss's noise
-    averages: bool = False  # it takes many like features, to average their noise away
+    # Its features are alike, and averaging them is presumed to leave this much noise over the size.
+    averaging: float = 0.0
 
 
 def routes(table: Table, free: bool) -> list[Route]:
     """The simplest first. `free` is whether each is judged by its own model."""
     # Among more features than rows, a lead is often luck, and averaging many is the safe course.
     wide = table.features > table.rows
+    doubt, averaging = (0.5, 4 if free else 12) if wide else (0, 0)
     found = [
-        Route("sparse", LINEAR, partial(linear_path, ridge=1e-5), handicap=0.5 * wide),
-        Route("shrunk", LINEAR, partial(linear_path, ridge=0.1), handicap=0.5 * wide),
-        Route("broad", LINEAR, partial(linear_path, ridge=2), averages=wide),
+        Route("sparse", LINEAR, partial(linear_path, ridge=1e-5), handicap=doubt),
+        Route("shrunk", LINEAR, partial(linear_path, ridge=0.1), handicap=doubt),
+        Route("broad", LINEAR, partial(linear_path, ridge=2), averaging=averaging),
     ]
     if wide and not (free or table.regression) and table.rows <= MARGIN_ROWS:
-        found.append(Route("margins", NEIGHBOURS, margin_path, quick=False, averages=True))
+        found.append(Route("margins", NEIGHBOURS, margin_path, quick=False, averaging=averaging))
     if table.rows >= FLEXIBLE_ROWS:
         curves = partial(linear_path, ridge=0.003, curved=True)
         found += [
-            Route("additive", "additive", curves, handicap=1 if wide else 0.25),
-            Route("trees", "trees", tree_path, quick=False, handicap=1 if wide else 0.25),
-            Route("relief", NEIGHBOURS, neighbour_path, quick=False, handicap=1 if wide else 0.25),
+            Route("additive", "additive", curves, handicap=doubt + 0.25),
+            Route("trees", "trees", tree_path, quick=False, handicap=doubt + 0.4),
+            Route("relief", NEIGHBOURS, neighbour_path, quick=False, handicap=doubt + 0.4),
         ]
     return found

@@ -54,6 +54,7 @@ class Table(Remembering):
         self.regression = dataset.regression
         self.dataset = dataset
         self.weights = weights / weights.mean()
+        self.effective_rows = self.rows / np.square(self.weights).mean()
         self.targets = _targets(dataset)
         self.feature = np.arange(self.features)  # of each column
         self.levels = np.zeros(self.features, dtype=np.intp)  # of each column; 0 for numbers
@@ -74,8 +75,8 @@ class Table(Remembering):
         self.gaps = np.isnan(values)
         self.codes = values[self.levels > 0].astype(np.uint8)
         self.code_row = np.cumsum(self.levels > 0) - 1
-        for start in range(0, len(values), step := 1 + 2**20 // self.rows):
-            values[start : start + step] = standardise(values[start : start + step])
+        for block in self._blocks(len(values)):
+            values[block] = standardise(values[block])
         self.values = values
         self._bins = np.zeros(values.shape, dtype=np.uint8)
         self._bins[self.levels > 0] = self.codes
@@ -128,11 +129,21 @@ class Table(Remembering):
 
     @cached_property
     def _bends(self) -> Floats:
-        """Distance from the mean, or the gaps where a column has any."""
-        bends = np.abs(self.values) + 4 * self.gaps
-        bends -= bends.mean(axis=1, keepdims=True)
-        bends -= self.values * (bends * self.values).mean(axis=1, keepdims=True)
-        return on_grid(bends / (np.sqrt(np.square(bends).mean(axis=1, keepdims=True)) + 0.01))
+        """Distance from the mean, a gap counting as far, less what the column itself explains."""
+        bends = np.empty_like(self.values)
+        for block in self._blocks(len(bends)):
+            values = self.values[block]
+            bent = np.abs(values) + 4 * self.gaps[block]
+            bent -= bent.mean(axis=1, keepdims=True)
+            bent -= values * (bent * values).mean(axis=1, keepdims=True)
+            spread = np.sqrt(np.square(bent).mean(axis=1, keepdims=True))
+            bends[block] = on_grid(bent / (spread + 0.01))
+        return bends
+
+    def _blocks(self, columns: int) -> list[slice]:
+        """Few enough columns at a time to stay in the cache."""
+        step = 1 + 2**15 // self.rows
+        return [slice(start, start + step) for start in range(0, columns, step)]
 
     def _level_means(self, codes: Indices, folds: Sequence[Fold]) -> Floats:
         """Learnt for each fold's test rows from its training rows, so no row sees its target."""
