@@ -22,6 +22,7 @@ from hbfs.data.target import decide_task, target_values
 from hbfs.errors import HbfsError
 
 
+@np.errstate(over="ignore")
 def encode_frame(
     frame: Any,
     y: Any,

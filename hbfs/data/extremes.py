@@ -19,7 +19,7 @@ _ROUND = {-1.0, -100.0, -200.0, -500.0, -1000.0, -10000.0, -100000.0}  # also or
 _MARKS = _CODES | _ROUND
 _MEASURED = 8  # distinct values, from which a column is a measurement rather than a code
 _FEWEST_ROWS = 30  # that show what is usual in a column
-_OUTLIER_SHARE = 0.02
+_OUTLIER_SHARE = 0.04
 # How many times the range of the others a value must lie beyond them. Skewed measurements and
 # codes reach far by nature.
 _FAR, _FAR_IF_SKEWED, _FAR_IF_CODED = 5, 50, 500

@@ -1,5 +1,6 @@
 """A test file's rows, read with the columns, types and categories of the first file."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -41,12 +42,15 @@ class HeldOutTable:
         reader, known = self.reader, self._known
         if first.kind == "category":
             return _recoded(first, reader.identities(index).as_category())
-        above, below = self._pairs[index]
-        if is_text(decoded(above)) != is_text(decoded(below)):
-            below = decoded(below)  # a stored date or number needs no detour through text
-            reader.table.columns[index] = pa.concat_arrays([pa.nulls(known, below.type), below])
         reader.numeric.add(index)
-        both = reader.read(index)
+        above, below = map(decoded, self._pairs[index])
+        both = None
+        if is_text(above) == is_text(below):
+            with suppress(HbfsError):
+                both = reader.read(index)
+        if both is None:  # the files write their numbers or dates in different ways
+            reader.table.columns[index] = pa.concat_arrays([pa.nulls(known, below.type), below])
+            both = reader.read(index)
         if both.kind != first.kind and len(both.present):
             raise HbfsError(
                 f"Column {quoted(reader.table.names[index])} holds {first.kind}s, but not in the "
@@ -58,12 +62,16 @@ class HeldOutTable:
 def _aligned(first: Table, test: Table, needed: set[int]) -> list[pa.Array | None]:
     """The test file's columns in the first one's order."""
     test.tidy_names()
+    names = set(first.names)
+    spelled = {name.casefold(): name for name in names.difference(test.names)}
+    test.names = [
+        name if name in names else spelled.pop(name.casefold(), name) for name in test.names
+    ]
     columns = dict(zip(test.names, test.columns, strict=True))
     if first.how[0] == test.how[0] == "libsvm":  # a column that no line mentions holds zeros
         return [columns.get(name, pa.array(np.zeros(len(test)))) for name in first.names]
     if len(first.names) == len(test.names) and "no header" in (*first.how, *test.how):
         return list(test.columns)
-    names = set(first.names)
     lacking = [first.names[index] for index in sorted(needed) if first.names[index] not in columns]
     others = [name for name in test.names if name not in names]
     if lacking or others:

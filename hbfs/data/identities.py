@@ -10,7 +10,7 @@ from hbfs.data.columns import Column
 from hbfs.data.leaks import gives_away
 from hbfs.data.series import Evidence, explained
 
-_FEWEST_GROUPS = 7  # five folds inside five
+_FEWEST_GROUPS, _ENOUGH_GROUPS = 5, 7  # for five folds, and for five more inside those
 _MANY_GROUPS = 20
 _SAMPLED_FEATURES = 8
 _EARLY_COLUMNS = 50  # of a wide table, where IDs stand unless they are last
@@ -142,7 +142,10 @@ def _alike(groups: Indices, evidence: Evidence, besides: Column | None = None) -
 def _can_be_split(groups: Indices, evidence: Evidence) -> bool:
     """Enough groups, none of them most of the table, and classes that other groups can teach."""
     sizes = np.bincount(groups)
-    if len(sizes) < _FEWEST_GROUPS or 2 * sizes.max() > len(groups):
+    decisive = explained(evidence.target, groups, evidence.regression) >= 0.5
+    if len(sizes) < (_FEWEST_GROUPS if decisive else _ENOUGH_GROUPS) or 2 * sizes.max() > len(
+        groups
+    ):
         return False
     if evidence.regression:
         return True

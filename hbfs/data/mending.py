@@ -28,14 +28,15 @@ class Mender:
         self.as_is = set(columns) if everything else table.find_all(as_is)
         self.notes: list[str] = []
         numbers = {
-            i: one for i, one in columns.items() if one.kind == "number" and i not in self.as_is
+            i: one for i, one in columns.items() if one.kind != "category" and i not in self.as_is
         }
         self.found = {index: Extremes(marks) for index, marks in gap_marks(numbers).items()}
         self.marks = sorted({mark for found in self.found.values() for mark in found.marks})
         if self.found:
+            shown = {_label(columns[i], mark) for i in self.found for mark in self.found[i].marks}
             cells = sum(np.isin(columns[i].values, self.found[i].marks).sum() for i in self.found)
             self.notes.append(
-                f"Read {listed(f'{mark:.10g}' for mark in self.marks)} as a mark for a gap, in "
+                f"Read {listed(sorted(shown))} as a mark for a gap, in "
                 f"{counted(cells, 'cell')} of {self._named(self.found)}. {_OVERRIDE}"
             )
 
@@ -44,7 +45,11 @@ class Mender:
 
     def mend_later(self, index: int, column: Column, known: int, cap: bool = True) -> Column:
         """Of a column whose `known` rows are mended. Any column may have a gap in a test file."""
-        if column.kind != "number" or index in self.as_is or np.isnan(column.values[:known]).all():
+        if (
+            column.kind == "category"
+            or index in self.as_is
+            or np.isnan(column.values[:known]).all()
+        ):
             return column
         low, high = np.nanmin(column.values[:known]), np.nanmax(column.values[:known])
         found = self.found.get(index, Extremes())
@@ -96,7 +101,7 @@ class Mender:
         """The features that have some. A regression has no `classes`."""
         counts = {}
         for index, column in features.items():
-            if column.kind != "number" or index in self.as_is:
+            if column.kind == "category" or index in self.as_is:
                 continue
             leeway = max(1, len(features) / MANY_COLUMNS)
             if index == 0 and resembles_id(column, first=True):
@@ -122,6 +127,8 @@ class Mender:
 
 
 def _label(column: Column, value: float) -> str:
+    if column.kind == "date":
+        return quoted(np.datetime64(int(value), "D"))
     return quoted(f"{value:.10g}" if column.levels is None else column.levels[int(value)].as_py())
 
 

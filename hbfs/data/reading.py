@@ -70,6 +70,7 @@ class Reading:
         return [self.dataset.feature_names.index(name) for name in names]
 
 
+@np.errstate(over="ignore")  # a difference between huge numbers may as well be infinite
 def interpret(table: Table, name: str, options: ReadOptions, test: Table | None = None) -> Reading:
     unnamed = table.tidy_names()
     _check_rows(len(table), "")

@@ -229,6 +229,12 @@ def test_of_several_ids_the_one_whose_rows_are_alike_groups_them():
     assert same_groups(load_dataset(frame.iloc[:, ::-1], "target").groups, frame["patient_id"])
 
 
+def test_a_few_groups_are_heeded_if_they_decide_the_target():
+    frame = visits(np.random.default_rng(0), people=6, each=40)
+    assert load_dataset(frame.assign(target=frame.index // 40 % 2)).groups.max() == 5
+    assert load_dataset(frame.assign(target=frame.index % 2)).groups is None
+
+
 def test_a_row_without_an_id_is_a_group_of_its_own():
     frame = visits(np.random.default_rng(0))
     frame.loc[[0, 100], "patient_id"] = None

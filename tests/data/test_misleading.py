@@ -84,6 +84,13 @@ def test_a_clear_mark_settles_a_doubtful_one_also_in_a_test_file(clean):
     assert np.isnan(dataset.X).sum(axis=0).tolist() == [3, 1, 5, 0]
 
 
+def test_a_date_that_stands_for_never_is_a_gap(clean, rng):
+    days = np.datetime64("2020-01-01") + rng.integers(900, size=ROWS)
+    dataset = load_dataset(changed(clean.assign(end=days.astype(str)), "end", ["9999-12-31"] * 40))
+    assert np.isnan(dataset.X[:, -1]).sum() == 40
+    assert "'9999-12-31' as a mark" in dataset.notes[0]
+
+
 def test_a_mark_among_classes_is_no_class(clean):
     frame = changed(clean.assign(target=(clean["z"] > 0) * 1), "target", [-999] * 12)
     assert np.bincount(load_dataset(frame, "target").y).sum() == ROWS - 12

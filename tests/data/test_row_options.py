@@ -79,6 +79,15 @@ def test_test_rows_may_be_a_frame_with_types_of_its_own(read):
     assert dataset.weights[5] == 2
 
 
+def test_a_test_file_may_be_written_in_another_style(read, second):
+    test = second(
+        "Day;Dose;Ward;W;Class", "2024-01-26;1,25;north;1;no", "2024-01-27;2,5;south;1;no"
+    )
+    dataset = read(FIRST, test=test).dataset
+    assert (dataset.X[5:, 0] - dataset.X[0, 0]).tolist() == [1, 2]
+    assert dataset.X[5:, 1].tolist() == [1.25, 2.5]
+
+
 def test_a_test_file_that_does_not_fit_names_the_cause(refusal, second):
     other = second("day,mass,ward,w,class", "02/03/2024,1,east,1,no")
     assert "lacks 'dose' and has 'mass'" in refusal(FIRST, test=other)
