@@ -38,7 +38,7 @@ class CompiledScorer:
         self._features = dataset.X.shape[1]
         self._is_loss = scoring.startswith("neg_")
         self._blocks = self.targets.each_block()
-        self._answers(np.empty((0, self._features), np.bool_), self._method)  # compiles
+        self._scores(np.empty((0, self._features), np.bool_))  # compiles
 
     def errors(self, masks: Masks) -> Floats:
         step = max(1, MOST_ANSWERS // len(self.targets.truth))

@@ -199,7 +199,7 @@ def _hits_and_sizes(truth: Floats, predictions: Floats, weights: Weights) -> tup
 def _count_by_class(labels: Floats | Indices, classes: int, weights: Weights) -> np.ndarray:
     cells = labels.astype(np.intp, copy=False) + classes * np.arange(len(labels))[:, None]
     repeated = None if weights is None else np.tile(weights, len(labels))
-    return np.bincount(cells.ravel(), repeated, classes * len(labels)).reshape(-1, classes)
+    return np.bincount(cells.ravel(), repeated, classes * len(labels)).reshape(len(labels), classes)
 
 
 def _sum_in_order(terms: Floats) -> Floats:

@@ -48,6 +48,7 @@ SCORING_MEASURES = {
     "neg_root_mean_squared_error": ("rmse", -1),
     "neg_mean_absolute_error": ("mae", -1),
 }
+_OTHER_OWN_SCORINGS = ("neg_log_loss", "neg_brier_score", "neg_mean_squared_error")
 _REGRESSION_SCORINGS = ("r2", "explained_", "d2_absolute", "neg_m", "neg_root")
 
 
@@ -76,8 +77,9 @@ def checked_scoring(scoring: Any) -> Any:
         ):
             raise HbfsError(f"{scoring.__name__} is a metric; wrap it in make_scorer.")
         return scoring
-    if scoring in SCORING_MEASURES:  # known without importing scikit-learn
-        return scoring
+    scoring = _SCORING_ALIASES.get(scoring, scoring)
+    if scoring in SCORING_MEASURES or scoring in _OTHER_OWN_SCORINGS:
+        return scoring  # without importing scikit-learn
     from sklearn.metrics import get_scorer_names
 
     return match_name(scoring.replace("-", "_"), get_scorer_names(), "scoring", _SCORING_ALIASES)

@@ -1,5 +1,7 @@
 """The compiled models against scikit-learn's."""
 
+import subprocess
+import sys
 from dataclasses import replace
 from hashlib import sha256
 
@@ -199,3 +201,22 @@ GOLDEN = {
 
 def test_results_change_only_with_a_revision():
     assert digests() == GOLDEN
+
+
+def test_a_compiled_model_and_measure_import_no_scikit_learn():
+    program = """
+import sys
+import numpy as np
+from hbfs.data.dataset import Dataset
+from hbfs.scoring.folds import LeaveOneOut
+from hbfs.scoring.measures import SCORINGS
+from hbfs.scoring.scorer import make_scorer
+from hbfs.spec.estimators import checked_scoring, scores_regression
+from hbfs.spec.settings import Settings
+for scoring in map(checked_scoring, ["auc", "mae", *SCORINGS]):
+    data = Dataset("few", np.eye(6), np.arange(6) % 2, [""] * 6, (), scores_regression(scoring))
+    settings = Settings(estimator="linear", scoring=scoring).for_dataset(data)
+    make_scorer(data, LeaveOneOut(np.arange(6)), settings).errors(np.eye(6, dtype=bool))
+print(sorted({"sklearn", "pandas"} & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
