@@ -27,6 +27,7 @@ PARTS = {
     "startup": "interfaces",
     "growth": "growth",
     "grid": "interfaces",
+    "verdicts": "verdicts",
 }
 
 

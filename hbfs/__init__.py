@@ -22,7 +22,7 @@ _HOMES = {
     "load_split": "hbfs.study.rows",
     "report_study": "hbfs.report.study",
     "run_study": "hbfs.study.api",
-    "select_features": "hbfs.select.assessment",
+    "select_features": "hbfs.select.api",
 }
 __all__ = list(_HOMES)
 

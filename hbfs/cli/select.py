@@ -10,7 +10,7 @@ from hbfs.atomic import write_whole
 from hbfs.cli import printable
 from hbfs.cli.options import declared_options
 from hbfs.cli.progress import progress_bar
-from hbfs.cli.reading import echo_notes, reading_options
+from hbfs.cli.reading import reading_options
 from hbfs.data.load import read_source, user_path
 from hbfs.spec.protocol import SPLITTINGS
 from hbfs.spec.settings import JUDGE, settings_of
@@ -20,7 +20,7 @@ _COUNT = click.IntRange(min=1)
 
 @click.command("select")
 @click.argument("source", metavar="FILE")
-@click.option("--algo", "algorithm", metavar="NAME", help="The search.  [default: auto]")
+@click.option("--algo", "algorithm", metavar="NAME", help="The search.  [default: portfolio]")
 @declared_options(settings_of("select"))
 @click.option(
     "--protocol", metavar="NAME", help="paper, heldout or nested.  [default: 5 × 5 folds]"
@@ -53,13 +53,17 @@ def command(
     """
     from hbfs.data.options import ReadOptions
     from hbfs.report.render.terminal import print_document
-    from hbfs.report.select.answer import selection_document, verdict
+    from hbfs.report.select.answer import selection_document
     from hbfs.report.select.outputs import check_outputs, reduced_columns, write_reduced_table
-    from hbfs.select.assessment import select_features
+    from hbfs.report.select.verdict import verdict
+    from hbfs.select.api import select_features
 
     check_outputs(user_path(source), out, html, [reading.get("test"), reading.get("labels")])
     read = read_source(source, keep=keep, **reading)
-    echo_notes(read, err=as_json)
+    # The dataset's own notes come with the verdict.
+    remarks = [note for note in read.notes if note not in read.dataset.notes]
+    for note in read.notes if as_json else remarks:
+        click.echo(printable(note), err=as_json)
     kept = [read.dataset.feature_names[feature] for feature in read.features(keep)]
     with progress_bar("Searching") as progress:
         selection = select_features(read.dataset, keep=kept, progress=progress, **options)
@@ -71,7 +75,7 @@ def command(
         if html is not None:
             from hbfs.report.render.html import render_html
 
-            page = selection_document(selection, read.summary, read.warnings)
+            page = selection_document(selection, remarks, whole=True)
             write_whole(html, render_html(page).encode())
     finally:
         if as_json:

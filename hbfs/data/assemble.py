@@ -11,7 +11,7 @@ from hbfs.data import rowwise
 from hbfs.data.columns import Column, ColumnReader
 from hbfs.data.dataset import Dataset
 from hbfs.data.dependence import ROWS, Dependence, filled_time
-from hbfs.data.encode import categories, stack
+from hbfs.data.encode import categories, level_labels, stack
 from hbfs.data.heldout import HeldOutTable
 from hbfs.data.identities import group_numbers
 from hbfs.data.mending import Mender
@@ -68,6 +68,7 @@ class Assembler:
             y=target_values(self.outcome.take(self.rows), regression),
             feature_names=[table.names[index] for index in self.features],
             categorical=categories(features),
+            levels=level_labels(self.features, table.names),
             regression=regression,
             groups=groups,
             time=time,

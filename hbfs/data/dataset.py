@@ -1,6 +1,7 @@
 """The table that a search works on."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
@@ -30,6 +31,7 @@ class Dataset:
     given_test: Masks | None = None  # the rows that came from a test file
     notes: tuple[str, ...] = ()  # what qualifies any score on it, such as a leak
     bundled: bool = False  # then equal rows are separate observations, as in the papers
+    levels: Mapping[str, Any] = field(default_factory=dict)  # by category, its codes' labels
 
     @cached_property
     def targets(self) -> Floats:

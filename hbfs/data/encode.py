@@ -90,6 +90,7 @@ def encode_frame(
         y=target_values(target, regression),
         feature_names=table.names,
         categorical=categories(list(columns.values())),
+        levels=level_labels(columns, table.names),
         regression=regression,
         groups=groups,
         time=time,
@@ -126,6 +127,11 @@ def stack(columns: Sequence[Column]) -> Floats:
 
 def categories(columns: Sequence[Column]) -> tuple[int, ...]:
     return tuple(index for index, column in enumerate(columns) if column.kind == "category")
+
+
+def level_labels(columns: dict[int, Column], names: Sequence[str]) -> dict[str, list[Any]]:
+    labelled = {names[index]: column.levels for index, column in columns.items()}
+    return {name: levels.to_pylist() for name, levels in labelled.items() if levels is not None}
 
 
 def _by_row(

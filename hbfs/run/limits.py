@@ -20,6 +20,8 @@ class Limits:
     deadline: float = math.inf  # on the monotonic clock
     report: Callable[[float], None] = lambda share: None  # hears the share that is done
     smaller_sizes: bool = False  # to go on, past the budget, through the sizes below the result
+    brief: bool = False  # to score nothing that the choice of a subset does not need
+    jobs: int = 1  # processes that fit a scikit-learn estimator
 
 
 def subset_seconds(traits: Traits, folds: Sequence[Fold], width: float) -> float:
@@ -48,6 +50,7 @@ class Meter:
         self.score, self.widths, self.budget, self.limits = errors, traits.widths, budget, limits
         self.per_subset = subset_seconds(traits, folds, 0)
         self.per_column = subset_seconds(traits, folds, 1) - self.per_subset
+        self.together = 4 * limits.jobs if traits.members and limits.jobs > 1 else 1
         self.started = time.monotonic()
         self.subsets, self.work, self.most_work, self.timed_out = 0, 0.0, limits.work, False
 
@@ -55,10 +58,14 @@ class Meter:
         costs = self.per_subset + self.per_column * np.einsum("ij,j->i", masks, self.widths)
         step = max(1, int(_PIECE / costs.max()))
         errors = np.full(len(masks), np.inf)
-        for start in range(0, len(masks), step):
+        # Several pieces go at once where there are processes for them, but never one that a
+        # single process would leave undone.
+        spent = self.work + np.concatenate([[0], costs.cumsum()[:-1]])
+        end = step * max(1, int((spent[::step] <= self.most_work).sum()))
+        for start in range(0, min(end, len(masks)), step * self.together):
             if start and self.should_stop():
                 break
-            piece = slice(start, start + step)
+            piece = slice(start, min(end, start + step * self.together))
             errors[piece] = self.score(masks[piece])
             self.subsets += len(costs[piece])
             self.work += float(costs[piece].sum())

@@ -12,13 +12,14 @@ from hbfs.arrays import Indices, Masks
 from hbfs.data.dataset import Dataset
 from hbfs.run.candidates import Candidates
 from hbfs.run.limits import Limits, Meter
+from hbfs.run.narrowed import NarrowedScorer
 from hbfs.run.smaller import visit_smaller_sizes
 from hbfs.run.splits import Split, at_most_folds, divide
 from hbfs.scoring.folds import Fold, SeparateFolds
 from hbfs.scoring.scorer import Scorer, make_scorer
 from hbfs.scoring.traits import scorer_traits
 from hbfs.search.driver import Driver, Improvement, within_limits
-from hbfs.search.optimizer import Optimizer
+from hbfs.search.optimizer import Optimizer, Problem
 from hbfs.search.selector import Choice, Selector, Task
 from hbfs.search.subsets import count_subsets
 from hbfs.spec.protocol import FOLDS, Splitting
@@ -45,6 +46,7 @@ class Result:
     details: dict[str, Any]  # what else a selector found
     candidates: Indices  # the features that passed the prefilter, by which `details` numbers them
     timed_out: bool
+    unscored: Sequence[Masks] = ()  # a selector's other candidates, under `Limits.brief`
 
     @property
     def search_score(self) -> float:
@@ -61,16 +63,27 @@ def run(
 ) -> Result:
     """Chooses a subset without a look at `split.test`; `heldout_scorer` then scores it there."""
     settings, choice, meter = settings.for_dataset(dataset), None, None
+    given = limits or Limits()
     started = time.perf_counter()
     candidates = Candidates.of(dataset, settings, split.train)
     if isinstance(entrant, Selector):
-        choice = entrant.select(_task(candidates, settings, split, limits or Limits()), rng)
+        choice = entrant.select(_task(candidates, settings, split, given), rng)
         settings = replace(settings, estimator=choice.estimator or settings.estimator)
     seconds = time.perf_counter() - started
 
     # These two compile what they need, so the clock stands.
-    scorer = make_scorer(candidates.dataset, split.inner, settings)
     problem = candidates.problem(entrant, split.inner, settings)
+    scorer: Scorer
+    unscored = []
+    if choice:
+        offered = _offered(choice, problem, candidates)
+        if given.brief:
+            unscored = list(map(candidates.in_whole, candidates.with_kept(offered[1:])))
+            offered = offered[:1]
+        masks = candidates.with_kept(offered)
+        scorer = NarrowedScorer(candidates.dataset, split.inner, settings, masks, given.jobs)
+    else:
+        scorer = make_scorer(candidates.dataset, split.inner, settings, given.jobs)
 
     started = time.perf_counter()
     errors = scorer.errors
@@ -81,7 +94,9 @@ def run(
         errors = meter.errors
     driver = Driver(problem, lambda free: errors(candidates.with_kept(free)))
     if choice:
-        _accept(choice, driver, candidates)
+        if len(offered) > 1:
+            driver.evaluate(offered[1:])
+        driver.settle(offered[0])
     else:
         _search(entrant, driver, candidates, rng, meter)
     seconds += time.perf_counter() - started
@@ -94,7 +109,7 @@ def run(
         )
     [mask] = candidates.with_kept(driver.mask[None])
     accuracy = best[int(mask.sum())].score if settings.scoring == "accuracy" else math.nan
-    if settings.scoring != "accuracy" and not dataset.regression:
+    if settings.scoring != "accuracy" and not dataset.regression and not given.brief:
         accuracy = scorer.predictions(mask).measures()["accuracy"]
     return Result(
         mask=candidates.in_whole(mask),
@@ -108,7 +123,8 @@ def run(
         settings=settings,
         details=choice.details if choice else {},
         candidates=np.flatnonzero(candidates.present),
-        timed_out=meter.timed_out if meter else time.monotonic() > (limits or Limits()).deadline,
+        timed_out=meter.timed_out if meter else time.monotonic() > given.deadline,
+        unscored=unscored,
     )
 
 
@@ -150,15 +166,16 @@ def _task(candidates: Candidates, settings: Settings, split: Split, limits: Limi
         return divide(dataset, rows, Splitting(at_most_folds(dataset, rows, FOLDS), forward), rng)
 
     sizes = candidates.keep, candidates.fewest, candidates.most
-    return Task(dataset, split.train, split.inner, settings, *sizes, folds, limits.deadline)
+    return Task(
+        dataset, split.train, split.inner, settings, *sizes, folds, limits.deadline, limits.jobs
+    )
 
 
-def _accept(choice: Choice, driver: Driver, candidates: Candidates) -> None:
+def _offered(choice: Choice, problem: Problem, candidates: Candidates) -> Masks:
+    """The choice and then its rivals, within the limits on size and without the kept features."""
     offered = np.array([choice.mask, *choice.candidates], dtype=np.bool_)[:, ~candidates.keep]
     if not candidates.room:
         offered[:] = False
     fewest = int(candidates.fewest > candidates.keep.sum())
-    masks = np.ascontiguousarray(within_limits(offered, driver.problem, fewest))
-    if len(others := masks[(masks != masks[0]).any(axis=1)]):
-        driver.evaluate(others)
-    driver.settle(masks[0])
+    masks = within_limits(offered, problem, fewest)
+    return np.ascontiguousarray([masks[0], *masks[(masks != masks[0]).any(axis=1)]])

@@ -39,7 +39,7 @@ def make_scorer(
 ) -> Scorer:
     """`settings` are `for_dataset`. A scikit-learn estimator fits a batch in `jobs` processes."""
     if isinstance(settings.scoring, str):
-        _check_suits(settings.scoring, dataset)
+        check_suits(settings.scoring, dataset)
     name = built_in_model(dataset, settings)
     model = make_model(name, dataset, folds, settings) if name else None
     if model and is_measure(settings.scoring):
@@ -50,7 +50,7 @@ def make_scorer(
     return EstimatorScorer(dataset, folds, settings, model, jobs)
 
 
-def _check_suits(scoring: str, dataset: Dataset) -> None:
+def check_suits(scoring: str, dataset: Dataset) -> None:
     """A loss on the codes of classes would give a number, but one that means nothing."""
     if scores_regression(scoring) != dataset.regression:
         task = "a regression" if dataset.regression else "a classification"

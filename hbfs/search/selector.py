@@ -27,6 +27,7 @@ class Task:
     # Five folds of any rows, which heed groups and time.
     divide: Callable[[Indices, np.random.Generator], Sequence[Fold]]
     deadline: float = math.inf  # on the monotonic clock
+    jobs: int = 1  # for make_scorer
 
     def columns(self, scaling: Any) -> tuple[Floats, Indices]:
         """Its rows as a model sees them, and the feature of each column."""

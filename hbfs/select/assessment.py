@@ -1,231 +1,200 @@
-"""Selects on all rows, and scores that whole procedure on rows that it never saw."""
+"""How the outer folds' selections do on the rows that they never saw."""
 
 import math
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from joblib import cpu_count
 
 from hbfs.arrays import Masks
-from hbfs.data.copies import group_copies
 from hbfs.data.dataset import Dataset
-from hbfs.data.load import load_dataset
-from hbfs.data.options import READING_KEYS
 from hbfs.errors import HbfsError
 from hbfs.run.limits import subset_seconds
-from hbfs.run.run import Result, heldout_scorer
-from hbfs.run.splits import divide
-from hbfs.run.streams import stream
-from hbfs.scoring.folds import Fold, SeparateFolds, tested_rows
+from hbfs.run.narrowed import NarrowedScorer
+from hbfs.run.run import Result
+from hbfs.scoring.folds import Fold, SeparateFolds
 from hbfs.scoring.predictions import Predictions, join
-from hbfs.scoring.scorer import make_scorer
-from hbfs.select.budget import ALLOWANCE, assessed_rows
-from hbfs.select.interval import chance_score, compare
-from hbfs.select.procedure import ALL_ROWS, Procedure
-from hbfs.select.result import Assessment, Selection
+from hbfs.scoring.traits import scorer_traits
+from hbfs.select.budget import ALLOWANCE, affordable_sizes
+from hbfs.select.heldout import HeldOut
+from hbfs.select.interval import Estimate, chance_score, compare, gain_of
+from hbfs.select.procedure import candidates
 from hbfs.select.sampling import stratified_sample
-from hbfs.select.schedule import run_searches
+from hbfs.select.signal import SignalTest, signal_test
 from hbfs.spec.estimators import describe
-from hbfs.spec.protocol import FILE, FOLDS, PRESETS, SPLITTINGS, Protocol, Splitting
-from hbfs.spec.settings import JUDGE
-from hbfs.spec.values import as_list, choice, several
+from hbfs.spec.settings import Settings
 
-FEWEST_ROWS = 2 * FOLDS
+USUAL_JUDGES = {"robust-linear": "a linear model", "trees": "trees", "robust-knn": "neighbours"}
+_JUDGING = 2.0  # nominal seconds for each usual judge on all features
+_FEWEST_TRAINED = 1000  # rows that a usual judge keeps, however costly
 _MOST_SIZES = 16  # that get a held-out score
-_CELLS_IN_MEMORY = 20_000_000  # of the searches that run side by side
-_SCORING_SHARE = 0.2  # of the time limit
-_SCORING_PROGRESS = 0.1  # of the bar
+_SLIGHT = 0.03  # of what all features gain over chance
 
 
-def select_features(
-    dataset: Any,
-    *,
-    algorithm: Any = None,
-    protocol: str | None = None,
-    outer: Any = None,
-    inner: Any = None,
-    judge: Any = None,
-    jobs: int | None = None,
-    progress: Callable[[float, float], None] = lambda done, total: None,
-    **options: Any,
-) -> Selection:
-    """What `hbfs select` does, with its flags as keywords.
-
-    `dataset` is what `load_dataset` returns or takes: a name, a path or a DataFrame.
-    """
-    dataset = _loaded(dataset, options)
-    started = time.monotonic()
-    groups = None if dataset.groups is None else len(np.unique(dataset.groups))
-    dataset, copies = group_copies(dataset)
-    _check_size(dataset, groups)
-    outer, inner = _splittings(dataset, protocol, outer, inner)
-    procedure = Procedure.of(dataset, algorithm, options, inner)
-    judges = several(JUDGE.read)("judge", judge) if judge else []
-    time_limit = procedure.settings.time_limit or math.inf
-    # For each of all features, the selection, the other sizes and the intervals.
-    seconds = _SCORING_SHARE * time_limit / 4
-    rng = stream("assessment", procedure.settings.seed)
-    folds = _outer_folds(procedure, outer, seconds, rng)
-
-    splits: dict[int | str, Any] = {n: procedure.split(fold, n) for n, fold in enumerate(folds)}
-    if outer != FILE:  # a test file never helps to choose, so there its one search is the answer
-        splits[ALL_ROWS] = procedure.split()  # last, since the first spends time loading code
-    for each in judges:  # refuses one that cannot work
-        make_scorer(
-            dataset,
-            folds[:1] or splits[ALL_ROWS].inner,
-            replace(procedure.settings, estimator=each),
-        )
-    results = run_searches(
-        [partial(procedure.search, split, label) for label, split in splits.items()],
-        min(jobs or cpu_count(), _useful_threads(procedure), len(splits)),
-        started + (1 - _SCORING_SHARE) * time_limit,
-        lambda done: progress(done * (1 - _SCORING_PROGRESS), len(splits)),
-    )
-    final, by_fold, last = results[-1], results[: len(folds)], [*splits.values()][-1]
-    assessment = None
-    if folds:
-        sizes = _sizes_to_score(procedure, final, by_fold, folds, min(ALLOWANCE / 2, seconds))
-        assessment = _assess(dataset, folds, by_fold, sizes, judges, rng)
-    searched = np.union1d(last.inner[-1].train, last.inner[-1].test)
-    return Selection(
-        procedure=procedure,
-        protocol=Protocol(outer, inner or Splitting(len(last.inner), dataset.time is not None)),
-        result=final,
-        assessment=assessment,
-        searched_rows=len(searched),
-        copies=copies,
-        groups=groups,
-        timed_out=any(result.timed_out for result in results),
-    )
+class Judged(NamedTuple):
+    selection: float
+    all_features: float
+    rows: int | None = None  # that it trained on, if it could not afford them all
 
 
-def _loaded(source: Any, options: dict[str, Any]) -> Dataset:
-    """Takes the reading options out of `options`."""
-    reading = {key: options.pop(key) for key in READING_KEYS if key in options and key != "keep"}
-    if not isinstance(source, Dataset) and options.get("keep") is not None:
-        reading["keep"] = [name for name in as_list(options["keep"]) if isinstance(name, str)]
-    return load_dataset(source, **reading)
+class Rival(NamedTuple):
+    """The best model for the selection, against the best for all features."""
+
+    model: str  # the latter
+    selection: float
+    all_features: float
+    gain: Estimate
 
 
-def _splittings(
-    dataset: Dataset, name: str | None, outer: Any, inner: Any
-) -> tuple[Splitting, Splitting | None]:
-    usual = Protocol(Splitting(FOLDS), Splitting(FOLDS))
-    preset = usual if name is None else PRESETS[choice(list(PRESETS))("protocol", name)]
-    halves = {"outer": outer, "inner": inner}
-    given = {
-        key: SPLITTINGS[key].read(key, halves[key]) for key in halves if halves[key] is not None
-    }
-    protocol = replace(preset, **given).for_dataset(dataset)
-    if name is None and inner is None:
-        # Rows that are to be held out in order are searched in order too.
-        in_order = protocol.outer.forward and dataset.time is None
-        return protocol.outer, Splitting(FOLDS, forward=True) if in_order else None
-    return protocol.outer, protocol.inner
+@dataclass(frozen=True)
+class Assessment:
+    """Of the whole procedure, on the outer folds' test rows."""
+
+    folds: Sequence[Fold]
+    fold_masks: Masks  # what each fold's search chose
+    fold_models: list[str]
+    heldout: Estimate
+    all_features: Estimate
+    gain: Estimate  # the first less the second, on the same rows
+    test: SignalTest
+    measures: dict[str, float]  # all that suit the task
+    featureless: float  # the score of the majority class, or of the mean
+    chance: float
+    by_size: dict[int, float | None]
+    judged: dict[str, Judged]
+    rival: Rival | None  # where a judge does better with all features than the search's model
+
+    @property
+    def rows(self) -> int:
+        return len(np.union1d(*self.folds[-1]))
+
+    @property
+    def signal(self) -> bool:
+        return self.test.found
+
+    @property
+    def effect(self) -> Literal["better", "worse", "unclear"]:
+        """Of selecting, against using all features, which another model may suit better."""
+        gain = self.rival.gain if self.rival else self.gain
+        if min(gain.high, self.gain.high) < 0:
+            return "worse"
+        return "better" if self.gain.low > 0 and gain.score >= 0 else "unclear"
+
+    @property
+    def enough(self) -> int | None:
+        """The smallest size, short of all features, that about keeps their score."""
+        sizes = (size for size, score in self.by_size.items() if self.keeps(score))
+        return next((size for size in sizes if size < self.fold_masks.shape[1]), None)
+
+    def keeps(self, score: float | None) -> bool:
+        best = self.all_features.score
+        return score is not None and score >= best - _SLIGHT * max(0, best - self.chance)
 
 
-def _check_size(dataset: Dataset, groups: int | None) -> None:
-    rows = len(dataset.y)
-    if rows < FEWEST_ROWS:
-        raise HbfsError(f"Too few rows: {rows}. A held-out score needs at least {FEWEST_ROWS}.")
-    if groups is None and dataset.groups is not None and dataset.groups.max() + 1 < FOLDS:
-        raise HbfsError(
-            f"The {rows} rows are copies of only {dataset.groups.max() + 1} different ones, "
-            "too few for a held-out score."
-        )
-
-
-def _outer_folds(
-    procedure: Procedure, outer: Splitting, seconds: float, rng: np.random.Generator
-) -> Sequence[Fold]:
-    dataset = procedure.dataset
-    if not Protocol(outer, outer).holds_out:
-        return []
-    rows = np.arange(len(dataset.y))
-    if outer != FILE:
-        # Few extra rows of rare classes here, where the classes' shares decide some scores.
-        most = assessed_rows(procedure.budget.traits, seconds)
-        rows = stratified_sample(dataset, rows, most, rng, rare=25)
-    folds = divide(dataset, rows, outer, rng)
-    return folds if isinstance(folds, list) else list(folds)
-
-
-def _useful_threads(procedure: Procedure) -> int:
-    """Only hbfs's own code is known to share no state."""
-    budget = procedure.budget
-    if not budget.traits.frees_gil or procedure.algorithm.digest or budget.rows < 300:
-        return 1
-    return max(1, _CELLS_IN_MEMORY // (budget.rows * procedure.dataset.X.shape[1]))
-
-
-def _sizes_to_score(
-    procedure: Procedure,
-    final: Result,
-    by_fold: Sequence[Result],
-    folds: Sequence[Fold],
-    seconds: float,
-) -> list[int]:
-    """The chosen size and a spread of the others, densest among the small, as far as affordable."""
-    smallest = max(min(result.best) for result in by_fold)
-    sizes = [size for size in final.best if size >= smallest]
-    traits = procedure.budget.traits
-    width = float(traits.widths.mean())
-    for count in range(_MOST_SIZES if sizes else 0, 0, -1):
-        places = np.maximum(np.arange(count), np.geomspace(1, len(sizes), count).round() - 1)
-        chosen = {size for place, size in enumerate(sizes) if place in places}
-        chosen |= {int(final.mask.sum())} & set(sizes)
-        if sum(subset_seconds(traits, folds, size * width) for size in chosen) <= seconds:
-            return sorted(chosen)
-    return []
-
-
-def _assess(
+def assess(
     dataset: Dataset,
     folds: Sequence[Fold],
     by_fold: Sequence[Result],
-    sizes: Sequence[int],
+    final: Result,
     judges: Sequence[Any],
+    seconds: float,
+    spread: Callable[..., Any],
     rng: np.random.Generator,
 ) -> Assessment:
-    def predict(choose: Callable[[Result], Masks], **changes: Any) -> Predictions:
-        """Each fold's own subset, by its own model unless that is among the `changes`."""
-        parts = []
-        for fold, result in zip(folds, by_fold, strict=True):
-            settings = replace(result.settings, **changes)
-            scorer, [mask] = heldout_scorer(dataset, fold, settings, [choose(result)])
-            parts.append(scorer.predictions(mask))
-        return join(parts, separate=isinstance(folds, SeparateFolds))
+    """`seconds` are nominal, for each kind of score. `spread` maps a function over the folds."""
+    heldout, separate = HeldOut(dataset, folds), isinstance(folds, SeparateFolds)
+    masks, own = [result.mask for result in by_fold], [result.settings for result in by_fold]
+    everything = [np.ones_like(final.mask)] * len(folds)
+    known: dict[tuple[int, int, str, bytes], Predictions] = {}
+
+    def predict(turn: int, fold: Fold, settings: Settings, mask: Masks) -> Predictions:
+        key = turn, len(fold.train), describe(settings.estimator), mask.tobytes()
+        if key not in known:
+            known[key] = NarrowedScorer(dataset, [fold], settings, [mask]).predictions(mask)
+        return known[key]
+
+    def parts(folds: Sequence[Fold], settings: list[Settings], masks: list[Masks]) -> list[Any]:
+        return list(spread(predict, range(len(folds)), folds, settings, masks))
+
+    def sides(folds: Sequence[Fold], settings: list[Settings]) -> list[Predictions]:
+        return [join(parts(folds, settings, side), separate) for side in (masks, everything)]
 
     def score_of_size(size: int) -> float | None:
         """An estimator may fail on some small subset, which is no reason to lose the selection."""
-        try:
-            return predict(lambda r: r.best[max(met for met in r.best if met <= size)].mask).score
-        except HbfsError:
-            return None
+        subsets = [each[max(met for met in each if met <= size)] for each in fronts]
+        with suppress(HbfsError):
+            return join(parts(folds, own, subsets), separate).score
+        return None
 
-    sides = (lambda result: result.mask), (lambda result: np.ones_like(result.mask))
-    selected, unselected = map(predict, sides)
+    selected, unselected = sides(folds, own)
     if not math.isfinite(selected.score):
         raise HbfsError("The held-out score is not a finite number; choose another scoring.")
-    tested = tested_rows(folds)
-    heldout, all_features, gain = compare(selected.judge, unselected.judge, dataset, tested, rng)
+    estimates = compare(selected.judge, unselected.judge, heldout, rng)
+    chance = chance_score(selected.judge, len(heldout.rows), selected.featureless, rng)
+
+    fronts = [candidates(result) for result in by_fold]
+    sizes = [size for size in candidates(final) if size >= max(map(min, fronts))]
+    allowance, chosen = min(ALLOWANCE / 2, seconds), int(final.mask.sum())
+    sizes = affordable_sizes(sizes, dataset, final.settings, folds, allowance, _MOST_SIZES, chosen)
+
+    pairs, judged = {}, {}
+    for judge in [*(name for name in USUAL_JUDGES if name not in judges), *judges]:
+        settings, name = replace(final.settings, estimator=judge), describe(judge)
+        asked = judge in judges
+        thinned = folds if asked else _thinned(dataset, folds, settings, min(_JUDGING, seconds))
+        try:
+            pairs[name] = sides(thinned, [settings] * len(folds))
+        except HbfsError:  # a scorer of the user's may need the user's model
+            if asked:
+                raise
+            continue
+        rows = None if thinned is folds else len(thinned[-1].train)
+        judged[name] = Judged(pairs[name][0].score, pairs[name][1].score, rows)
+
     return Assessment(
-        fold_masks=np.array([result.mask for result in by_fold]),
-        folds=folds,
-        heldout=heldout,
-        all_features=all_features,
-        gain=gain,
+        folds,
+        np.array(masks),
+        [model_name(settings) for settings in own],
+        *estimates,
+        test=signal_test(parts(folds, own, masks), selected, heldout),
         measures=selected.measures(),
         featureless=selected.featureless,
-        chance=chance_score(selected.judge, len(tested), selected.featureless, rng),
+        chance=chance,
         by_size={size: score_of_size(size) for size in sizes},
-        judged={
-            describe(judge): tuple(predict(side, estimator=judge).score for side in sides)
-            for judge in judges
-        },
+        judged=judged,
+        rival=_rival(selected, unselected, pairs, heldout, rng),
     )
+
+
+def model_name(settings: Settings) -> str:
+    return f"{settings.k}-NN" if settings.estimator == "knn" else describe(settings.estimator)
+
+
+def _thinned(
+    dataset: Dataset, folds: Sequence[Fold], settings: Settings, seconds: float
+) -> Sequence[Fold]:
+    """With fewer training rows, where all features would take longer than `seconds`."""
+    traits, thinned = scorer_traits(dataset, settings), folds
+    rows = max(len(fold.train) for fold in folds)
+    while rows > _FEWEST_TRAINED and subset_seconds(traits, thinned, traits.widths.sum()) > seconds:
+        rows, rng = max(_FEWEST_TRAINED, rows // 2), np.random.default_rng(settings.seed)
+        thinned = [Fold(stratified_sample(dataset, one, rows, rng), test) for one, test in folds]
+    return thinned
+
+
+def _rival(
+    selected: Predictions,
+    unselected: Predictions,
+    pairs: dict[str, list[Predictions]],
+    heldout: HeldOut,
+    rng: np.random.Generator,
+) -> Rival | None:
+    better = [name for name, pair in pairs.items() if pair[1].score > unselected.score]
+    if not better:
+        return None
+    name = max(better, key=lambda name: pairs[name][1].score)
+    few = max([selected, *(pair[0] for pair in pairs.values())], key=lambda side: side.score)
+    many = pairs[name][1]
+    return Rival(name, few.score, many.score, gain_of(few.judge, many.judge, heldout, rng))

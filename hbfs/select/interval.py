@@ -1,9 +1,9 @@
-"""Intervals for scores that come from cross-validation.
+"""Intervals for scores on held-out rows.
 
-A bootstrap of the held-out rows, class by class, or of whole groups, with two changes:
+A bootstrap of those rows, class by class, or of whole groups or stretches of time, changed so:
 
-- A resample is half the size. A row helps to predict the very rows that predict it, so
-  cross-validated errors come in pairs, and their mean has up to twice the variance.
+- In cross-validation a resample is half the size. A row helps to predict the very rows that
+  predict it, so errors come in pairs, and their mean has up to twice the variance.
 - As in the Clopper–Pearson interval, the lower bound admits imagined wrong predictions and the
   upper bound right ones. Otherwise three hits out of three would pass for certainty.
 """
@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
-from hbfs.data.dataset import Dataset
 from hbfs.scoring.judge import Judge
+from hbfs.select.heldout import HeldOut
 from hbfs.select.sampling import class_rarity, unit_strata
 
 CONFIDENCE = 0.95
@@ -31,15 +31,15 @@ class Estimate(NamedTuple):
 
 
 def compare(
-    first: Judge, second: Judge, dataset: Dataset, rows: Indices, rng: np.random.Generator
+    first: Judge, second: Judge, heldout: HeldOut, rng: np.random.Generator
 ) -> tuple[Estimate, Estimate, Estimate]:
-    """Both scores, and the first less the second. `rows` are the judges' rows in the dataset."""
-    everything = np.arange(len(rows))
+    """Both scores, and the first less the second."""
+    everything = np.arange(len(heldout.rows))
     scores = [judge(everything, everything) for judge in (first, second)]
     draws = np.array(
         [
             [judge(drawn, answers) for judge in (first, second) for answers in (worse, better)]
-            for drawn, worse, better in _resamples(dataset, rows, rng)
+            for drawn, worse, better in _resamples(heldout, rng)
         ]
     )
     gains = draws[:, 1] - draws[:, 3]  # the imagined predictions are the same, and cancel
@@ -48,6 +48,13 @@ def compare(
         _estimate(scores[1], draws[:, 2], draws[:, 3]),
         _estimate(scores[0] - scores[1], gains, gains),
     )
+
+
+def gain_of(first: Judge, second: Judge, heldout: HeldOut, rng: np.random.Generator) -> Estimate:
+    """The last of `compare`'s three, at half the cost."""
+    rows = np.arange(len(heldout.rows))
+    gains = np.array([first(d, a) - second(d, a) for d, _, a in _resamples(heldout, rng)])
+    return _estimate(first(rows, rows) - second(rows, rows), gains, gains)
 
 
 def chance_score(judge: Judge, rows: int, featureless: float, rng: np.random.Generator) -> float:
@@ -65,10 +72,10 @@ def _estimate(score: float, worse: Floats, better: Floats) -> Estimate:
 
 
 def _resamples(
-    dataset: Dataset, rows: Indices, rng: np.random.Generator
+    heldout: HeldOut, rng: np.random.Generator
 ) -> Iterator[tuple[Indices, Indices, Indices]]:
     """Drawn rows, then the answers to score them by for the lower and the upper bound."""
-    units = rows if dataset.groups is None else dataset.groups[rows]
+    dataset, rows, units = heldout.dataset, heldout.rows, heldout.units
     _, unit_of_row, unit_sizes = np.unique(units, return_inverse=True, return_counts=True)
     rows_by_unit = np.argsort(unit_of_row, kind="stable")
     unit_starts = unit_sizes.cumsum() - unit_sizes
@@ -76,7 +83,7 @@ def _resamples(
     rarity = class_rarity(dataset, rows)
     strata = unit_strata(rarity, unit_of_row)
     units_by_stratum, counts = np.argsort(strata, kind="stable"), np.bincount(strata)
-    slots = np.repeat(np.arange(len(counts)), (counts + 1) // 2)
+    slots = np.repeat(np.arange(len(counts)), (counts + 1) // 2 if heldout.mutual else counts)
     firsts, choices = (counts.cumsum() - counts)[slots], counts[slots]
     imagined = 0 if dataset.regression else _IMAGINED / max(2, len(counts))
 

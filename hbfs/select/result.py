@@ -1,19 +1,24 @@
 """What a selection found, and what may be said of it."""
 
 import json
-from collections.abc import Sequence
+import math
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hbfs.arrays import Masks
 from hbfs.data.dataset import Dataset
 from hbfs.run.run import Result
-from hbfs.scoring.folds import Fold
+from hbfs.run.stability import stability_index
 from hbfs.scoring.measures import positive_class
+from hbfs.select.assessment import Assessment, model_name
+from hbfs.select.explanation import Explanation
 from hbfs.select.interval import CONFIDENCE, Estimate
+from hbfs.select.probes import Effect
 from hbfs.select.procedure import Procedure
+from hbfs.select.stand_ins import StandIn
 from hbfs.spec.estimators import describe
 from hbfs.spec.protocol import Protocol
 
@@ -27,33 +32,13 @@ class FrontPoint(NamedTuple):
     heldout_score: float | None = None  # of the outer folds' own best subsets of this size
 
 
-@dataclass(frozen=True)
-class Assessment:
-    """Of the whole procedure, on the outer folds' test rows."""
+class SelectedColumn(NamedTuple):
+    """Of a very large subset only the leading columns are probed; the others' parts are None."""
 
-    folds: Sequence[Fold]
-    fold_masks: Masks  # what each fold's search chose
-    heldout: Estimate
-    all_features: Estimate
-    gain: Estimate  # the first less the second, on the same rows
-    measures: dict[str, float]  # all that suit the task
-    featureless: float  # the score of the majority class, or of the mean
-    chance: float
-    by_size: dict[int, float | None]
-    judged: dict[str, tuple[float, ...]]  # the selection's and all features' score by each judge
-
-    @property
-    def rows(self) -> int:
-        return len(np.union1d(*self.folds[-1]))
-
-    @property
-    def signal(self) -> bool:
-        return self.heldout.low > self.chance + 1e-9 * abs(self.chance)
-
-    @property
-    def effect(self) -> Literal["better", "worse", "unclear"]:
-        """Of selecting, against using all features."""
-        return "better" if self.gain.low > 0 else "worse" if self.gain.high < 0 else "unclear"
+    name: str
+    importance: float | None  # the fall in AUC or R² when it is shuffled
+    effect: Effect | None
+    stand_ins: list[StandIn]
 
 
 @dataclass(frozen=True)
@@ -62,6 +47,7 @@ class Selection:
     protocol: Protocol
     result: Result  # of the search that gives the answer
     assessment: Assessment | None  # None where no rows were held out
+    explanation: Explanation
     searched_rows: int
     copies: int  # rows that repeat another and stay on its side of every split
     groups: int | None  # the user's
@@ -97,8 +83,41 @@ class Selection:
 
     @property
     def model(self) -> str:
-        settings = self.result.settings
-        return f"{settings.k}-NN" if settings.estimator == "knn" else describe(settings.estimator)
+        return model_name(self.result.settings)
+
+    @property
+    def keep_all(self) -> bool:
+        """Whether there is a signal, and no subset that was tried keeps all features' score."""
+        if not (assessed := self.assessment) or not assessed.signal:
+            return False
+        if self.mask.all():
+            return True
+        kept = assessed.effect != "worse" and assessed.keeps(assessed.heldout.score)
+        beaten = assessed.rival is not None and assessed.rival.gain.high < 0
+        return not kept and (beaten or assessed.enough is None)
+
+    @property
+    def ranking(self) -> list[str]:
+        """All features: the selected ones by importance, then the others as the search has them."""
+        return [self.dataset.feature_names[feature] for feature in self.explanation.ranking]
+
+    @cached_property
+    def columns(self) -> list[SelectedColumn]:
+        """The most important first."""
+        about = self.explanation
+        return [
+            SelectedColumn(
+                self.dataset.feature_names[feature],
+                None if math.isnan(fall := float(about.importances[feature])) else fall,
+                about.effects.get(feature),
+                about.stand_ins.get(feature, []),
+            )
+            for feature in about.ranking[: self.mask.sum()].tolist()
+        ]
+
+    @property
+    def stability(self) -> float | None:
+        return stability_index(self.fold_masks)
 
     @property
     def positive_class(self) -> str | None:
@@ -133,6 +152,12 @@ class Selection:
             "scoring": self.scoring,
             "positive_class": self.positive_class,
             **_heldout_facts(self.assessment),
+            "keep_all": self.keep_all,
+            "importances": {column.name: column.importance for column in self.columns},
+            "effects": {c.name: c.effect and c.effect._asdict() for c in self.columns},
+            "stand_ins": {column.name: dict(column.stand_ins) for column in self.columns},
+            "ranking": self.ranking,
+            "stability": self.stability,
             "picks": self.picks,
             "fold_features": [self.dataset.names_of(mask) for mask in self.fold_masks],
             "front": [point._asdict() for point in self.front],
@@ -147,6 +172,8 @@ class Selection:
             "estimator": self.model,
             "scaling": settings.scaling,
             "max_features": min(settings.max_features or features, features),
+            "min_features": settings.min_features or 1,
+            "tolerance": settings.tolerance,
             "seed": settings.seed,
             "subsets": self.result.distinct,
             "timed_out": self.timed_out,
@@ -171,11 +198,13 @@ def _heldout_facts(assessment: Assessment | None) -> dict[str, Any]:
         "judges": a
         and {
             name: {"heldout_score": selected, "all_features_score": everything}
-            for name, (selected, everything) in a.judged.items()
+            for name, (selected, everything, _) in a.judged.items()
         },
         "featureless_score": a and a.featureless,
         "chance_score": a and a.chance,
         "signal": a and a.signal,
+        "signal_test": a and a.test._asdict(),
+        "fold_estimators": a and a.fold_models,
         "effect": a and a.effect,
         "assessed_rows": a and a.rows,
     }

@@ -10,13 +10,14 @@ from hbfs.run.run import Result
 
 
 def run_searches(
-    jobs: Sequence[Callable[[Limits], Result]],
+    searches: Sequence[Callable[[Limits], Result]],
     threads: int,
+    processes: int,
     deadline: float,
     progress: Callable[[float], None],
 ) -> list[Result]:
-    """`progress` hears how many jobs are done, fractions included."""
-    shares = [0.0] * len(jobs)
+    """`progress` hears how many searches are done, fractions included."""
+    shares = [0.0] * len(searches)
     cancelled = False
 
     def run(turn: int) -> Result:
@@ -27,16 +28,17 @@ def run_searches(
             progress(sum(shares))
 
         report(0)
-        now, rounds_left = time.monotonic(), math.ceil(len(jobs) / threads) - turn // threads
-        result = jobs[turn](Limits(deadline=now + (deadline - now) / rounds_left, report=report))
+        now, rounds_left = time.monotonic(), math.ceil(len(searches) / threads) - turn // threads
+        ends = now + (deadline - now) / rounds_left
+        result = searches[turn](Limits(deadline=ends, report=report, jobs=processes))
         report(1)
         return result
 
     if threads == 1:
-        return [run(turn) for turn in range(len(jobs))]
+        return [run(turn) for turn in range(len(searches))]
     with ThreadPoolExecutor(threads) as pool:
         try:
-            futures = [pool.submit(run, turn) for turn in range(len(jobs))]
+            futures = [pool.submit(run, turn) for turn in range(len(searches))]
             for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                 future.result()
             return [future.result() for future in futures]

@@ -6,32 +6,37 @@ import re
 from dataclasses import replace
 from numbers import Integral, Real
 from time import monotonic
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from hbfs.arrays import Masks
+from hbfs.arrays import Floats, Indices, Masks
 from hbfs.data.copies import group_copies
 from hbfs.data.dataset import Dataset
 from hbfs.data.encode import encode_frame
 from hbfs.data.frames import is_frame
-from hbfs.data.options import TASKS
+from hbfs.data.options import NONE, TASKS
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
 from hbfs.run.limits import Limits
 from hbfs.run.splits import Split
 from hbfs.run.streams import stream
-from hbfs.scoring.folds import training_rows
-from hbfs.select.procedure import ALL_ROWS, DEFAULT_ALGORITHM, Procedure
+from hbfs.select.assessment import model_name
+from hbfs.select.findings import Findings
+from hbfs.select.probes import Effect
+from hbfs.select.procedure import ALL_ROWS, DEFAULT_ALGORITHM, Procedure, candidates, searched_rows
 from hbfs.select.splitter import sampled_folds, splitter_folds
 from hbfs.spec.estimators import checked_scoring, scores_regression
 from hbfs.spec.protocol import FOLDS, SPLITTINGS, Splitting
 from hbfs.spec.settings import settings_of
+from hbfs.spec.values import as_list
 
 _SETTINGS = {name: option.default for name, option in settings_of("select").items()}
 del _SETTINGS["seed"]  # scikit-learn calls it random_state
@@ -43,7 +48,8 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
     Parameters
     ----------
     algorithm : a name from `hbfs list`, a variant of one, or an `hbfs.Optimizer`.
-    estimator : a scikit-learn estimator or its name. None is k-NN on the tuned kernel.
+    estimator : a scikit-learn estimator or its name. None lets the portfolio choose the model,
+        and is k-NN for any other algorithm.
     scoring : a scikit-learn scorer or its name. None is balanced accuracy, or R².
     cv : a number of stratified folds, which keep groups whole; a share, "loo" or "forward"; a
         splitter; or a list of splits.
@@ -51,18 +57,24 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
     random_state : a seed or a NumPy generator. None is seed 0.
     task : "classification" or "regression". None goes by the estimator, the scoring, then `y`.
     time : the column that orders the rows, "rows" for their own order, or "none".
-    **settings : the other flags of `hbfs select`, such as keep, min_features, prefilter, k,
-        scaling, max_evaluations and time_limit.
+    as_is : columns, "y" or "all", in which no gap marks, outliers or typos are mended.
+    n_jobs : the processes that fit a scikit-learn estimator; -1 is all cores.
+    **settings : the other flags of `hbfs select`, such as keep, min_features, tolerance,
+        prefilter, k, scaling, max_evaluations and time_limit.
 
     Attributes
     ----------
     support_ : a Boolean mask of the selected features.
+    model_ : the name of the model that they were selected for.
     search_score_ : their score in the search. It is optimistic; cross-validate a pipeline instead.
-    front_ : a DataFrame with the best subset met of each size: `size`, `search_score`,
-        `features`, and `pareto`, which is true where no smaller subset scores as well.
     n_subsets_ : how many subsets were scored.
     notes_ : what qualifies the selection, such as a column that gives the target away.
+
+    `ranking_`, `feature_importances_`, `directions_`, `effects_`, `stand_ins_`, `stability_` and
+    `front_` are computed when first read.
     """
+
+    __metadata_request__fit: ClassVar = {"sample_weight": None}
 
     def __init__(
         self,
@@ -75,6 +87,8 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         *,
         task: str | None = None,
         time: Any = None,
+        as_is: Any = None,
+        n_jobs: int | None = -1,
         **settings: Any,
     ) -> None:
         if unknown := settings.keys() - _SETTINGS.keys():
@@ -89,46 +103,95 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         self.random_state = random_state
         self.task = task
         self.time = time
+        self.as_is = as_is
+        self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
-        """`X` may hold text, categories and gaps; a text column is in or out as a whole."""
-        started = monotonic()
-        dataset = self._dataset(X, y, groups, sample_weight)
-        procedure, split = self._procedure(dataset, X, groups)
+    def fit(self, X: Any, y: Any, groups: Any = None, **params: Any) -> Self:
+        """`X` may hold text, categories and gaps; a text column is in or out as a whole.
+
+        `params` takes `sample_weight`. A weight is not a copy: it counts in fitting and scoring,
+        but the row is still one row to the folds, and one neighbour.
+        """
+        if unknown := params.keys() - {"sample_weight"}:
+            raise TypeError(f"fit got an unexpected keyword argument {min(unknown)!r}")
+        started, jobs = monotonic(), effective_n_jobs(self.n_jobs)
+        try:
+            dataset = self._dataset(X, y, groups, params.get("sample_weight"))
+            procedure, split = self._procedure(dataset, X, groups)
+        except HbfsError as error:
+            raise HbfsError(_without_flags(str(error))) from None
         deadline = started + (procedure.settings.time_limit or math.inf)
-        result = procedure.search(split, ALL_ROWS, Limits(deadline=deadline))
+        result = procedure.search(split, ALL_ROWS, Limits(deadline=deadline, jobs=jobs))
 
         self.support_ = result.mask
+        self.model_ = model_name(result.settings)
         self.search_score_ = result.search_score
-        self.n_subsets_ = result.distinct
-        self.notes_ = list(dataset.notes)
-        scores = pd.Series([subset.score for subset in result.best.values()])
-        self.front_ = pd.DataFrame(
-            {
-                "size": list(result.best),
-                "search_score": scores,
-                "features": [dataset.names_of(subset.mask) for subset in result.best.values()],
-                "pareto": scores > scores.cummax().shift(fill_value=-np.inf),
-            }
-        )
+        self.n_subsets_ = max(result.distinct, len(candidates(result)))
+        self.notes_ = list(map(_without_flags, dataset.notes))
+        self._findings = Findings(procedure, result, split, jobs)
         return self
+
+    @property
+    def ranking_(self) -> Indices:
+        """1 for each selected feature, as in RFE; then 2, 3 and so on for the next best."""
+        return self._found.ranking
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """The cross-validated fall in AUC or R² when a feature is shuffled; 0 if not selected."""
+        return self._found.importances
+
+    @property
+    def directions_(self) -> Indices:
+        """1 where the prediction rises with a selected number, -1 where it falls, and else 0."""
+        return self._found.directions
+
+    @property
+    def effects_(self) -> dict[str, Effect]:
+        """For each selected feature, the mean prediction at each of some of its values."""
+        return self._found.effects
+
+    @property
+    def stand_ins_(self) -> dict[str, dict[str, float]]:
+        """For each selected feature, the others that say much the same, and their likeness."""
+        return self._found.stand_ins
+
+    @property
+    def stability_(self) -> float:
+        """Nogueira's index of the folds' selections: 1 if they agree, about 0 if by chance."""
+        return self._found.stability
+
+    @property
+    def front_(self) -> pd.DataFrame:
+        """The best subset met of each size; `pareto` where no smaller one scores as well."""
+        return self._found.front
+
+    @property
+    def _found(self) -> Findings:
+        check_is_fitted(self, "support_")
+        return self._findings
 
     def transform(self, X: Any) -> Any:
         """The selected columns, with their original values."""
-        if not isinstance(X, pd.DataFrame):
+        if not is_frame(X):
             return super().transform(X)
         # scikit-learn would first force all columns to one type, which fails on dates beside
         # text. A row of zeros is enough for it to check the names and show the output's type.
-        sample = super().transform(pd.DataFrame(np.zeros((1, X.shape[1])), columns=X.columns))
-        selected = X.iloc[:, self.support_]
-        if not isinstance(sample, np.ndarray):
-            return selected
-        return _array(selected)
+        frame = X if isinstance(X, pd.DataFrame) else pa.table(X).to_pandas()
+        zeros = pd.DataFrame(np.zeros((1, frame.shape[1])), columns=frame.columns)
+        sample, places = super().transform(zeros), self.get_support(indices=True).tolist()
+        if isinstance(sample, np.ndarray):
+            return _array(frame.iloc[:, places])
+        return (
+            X[:, places]
+            if X is not frame and isinstance(X, type(sample))
+            else frame.iloc[:, places]
+        )
 
     def _procedure(self, dataset: Dataset, X: Any, groups: Any) -> tuple[Procedure, Split]:
         seed = _seed(self.random_state)
         given = {name: getattr(self, name) for name in _SETTINGS} | {"seed": seed}
-        if self.cv is None or isinstance(self.cv, Real | str):
+        if self._splits_itself():
             # The default may give way to a slow estimator, as it does in `hbfs select`.
             inner = None if self.cv in (None, FOLDS) else SPLITTINGS["inner"].read("cv", self.cv)
             procedure = Procedure.of(group_copies(dataset)[0], self.algorithm, given, inner)
@@ -137,7 +200,10 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         folds = splitter_folds(self.cv, X, groups, dataset, rng)
         procedure = Procedure.of(dataset, self.algorithm, given, Splitting(max(2, len(folds))))
         sampled = sampled_folds(folds, dataset, procedure.budget.rows, rng)
-        return procedure, Split(training_rows(folds), None, sampled)
+        return procedure, Split(searched_rows(sampled), None, sampled)
+
+    def _splits_itself(self) -> bool:
+        return self.cv is None or isinstance(self.cv, Real | str)
 
     def _dataset(self, X: Any, y: Any, groups: Any, weights: Any) -> Dataset:
         validate_data(self, X, y, skip_check_array=True)
@@ -147,21 +213,25 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         if not all(X.shape):
             raise HbfsError(f"X needs rows and columns; its shape is {X.shape}.")
         labels = y if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
-        regression = self._regression()
-        try:
-            dataset = encode_frame(
-                X, labels, regression=regression, groups=groups, weights=weights, time=self.time
-            )
-        except HbfsError as error:  # its advice names flags, which a selector does not have
-            sentences = re.split(r"(?<=\.) (?=[A-Z])", str(error))
-            raise HbfsError(" ".join(s for s in sentences if " --" not in s) or error) from None
+        dataset = encode_frame(
+            X,
+            labels,
+            regression=self._regression(),
+            groups=groups,
+            weights=weights,
+            time=self.time if self._splits_itself() else NONE,
+            as_is=() if self.as_is is None else as_list(self.as_is),
+        )
         if not hasattr(self, "feature_names_in_"):  # as scikit-learn names them
-            dataset = replace(dataset, feature_names=[f"x{i}" for i in range(X.shape[1])])
+            names = {name: f"x{place}" for place, name in enumerate(dataset.feature_names)}
+            levels = {names[name]: labels for name, labels in dataset.levels.items()}
+            dataset = replace(dataset, feature_names=list(names.values()), levels=levels)
         # The estimator and the scorer may name labels, so they get them as given.
         labels = np.asarray(labels)
-        if not dataset.regression and len(set(map(type, labels.tolist()))) == 1:
-            return replace(dataset, y=labels)
-        return dataset
+        if dataset.regression or len(set(map(type, labels.tolist()))) > 1:
+            return dataset
+        merged = len(np.unique(labels)) != len(np.unique(dataset.y))  # mistyped ones
+        return dataset if merged else replace(dataset, y=labels)
 
     def _regression(self) -> bool | None:
         if self.task is not None:
@@ -211,6 +281,14 @@ def _array(frame: pd.DataFrame) -> Any:
     if array.dtype.kind == "f" and (abs(array[:, whole]) >= 2**53).any():
         return frame.astype(object).to_numpy(na_value=np.nan)
     return array
+
+
+def _without_flags(text: str) -> str:
+    """Advice names flags. Some are parameters here; a sentence about any other is left out."""
+    text = re.sub(r"--(time|groups|task) (none|rows|regression|classification)", r'\1="\2"', text)
+    text = re.sub(r"--(time|groups|as-is)\b", lambda flag: flag[1].replace("-", "_"), text)
+    sentences = re.split(r"(?<=\.) (?=[A-Z])", text.replace(", or --keep if it is a feature", ""))
+    return " ".join(sentence for sentence in sentences if " --" not in sentence) or text
 
 
 def _seed(random_state: Any) -> int:

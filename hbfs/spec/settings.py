@@ -85,6 +85,13 @@ class Settings:
         "Always select these columns.",
         commands=("select",),
     )
+    tolerance: float | None = setting(
+        None,
+        positive(or_zero=True),
+        "LOSS",
+        "Select the smallest subset whose search score is within this of the best, as in 0.01.",
+        commands=("select",),
+    )
     time_limit: float | None = setting(
         None,
         positive(),

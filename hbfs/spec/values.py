@@ -27,11 +27,12 @@ def whole(least: int, most: int | None = None) -> Reader:
     return read
 
 
-def positive(most: float | None = None) -> Reader:
+def positive(most: float | None = None, or_zero: bool = False) -> Reader:
     def read(key: str, value: Any) -> float:
         number = as_number(value)
-        if number is None or not 0 < number <= (most or number):
+        if number is None or not (0 < number <= (most or number) or (or_zero and number == 0)):
             bounds = f"above 0 and at most {most}" if most else "a positive number"
+            bounds += " or 0" * or_zero
             raise HbfsError(f"{key} must be {bounds}, not {value!r}.")
         return float(number)
 

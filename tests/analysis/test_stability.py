@@ -3,7 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from hbfs.analysis.stability import recovery, stability, subset_masks
+from hbfs.analysis.stability import recovery, subset_masks
+from hbfs.run.stability import stability
 
 
 def test_identical_subsets_are_perfectly_stable():

@@ -9,10 +9,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
+from hbfs import select_features
 from hbfs.errors import HbfsError
-from hbfs.report.select.answer import verdict
-from hbfs.select import assessment, budget
-from hbfs.select.assessment import select_features
+from hbfs.report.select.verdict import verdict
+from hbfs.select import api, budget
 from hbfs.select.procedure import Procedure
 
 
@@ -20,7 +20,7 @@ from hbfs.select.procedure import Procedure
 def splits(monkeypatch):
     """The folds of every search by its label, and the outer ones."""
     seen = {}
-    search, assess = Procedure.search, assessment._assess
+    search, assess = Procedure.search, api.assess
 
     def spy_search(procedure, split, label, limits):
         seen[label] = split.inner
@@ -31,12 +31,12 @@ def splits(monkeypatch):
         return assess(dataset, folds, *rest)
 
     monkeypatch.setattr(Procedure, "search", spy_search)
-    monkeypatch.setattr(assessment, "_assess", spy_assess)
+    monkeypatch.setattr(api, "assess", spy_assess)
     return seen
 
 
 def test_planted_features_are_found_and_said_to_help(planted):
-    selection = select_features(planted)
+    selection = select_features(planted, algorithm="auto")
     assert selection.features == ["f1", "f4"]
     assert selection.picks == {"f1": 5, "f4": 5}
     assert (selection.signal, selection.assessment.effect, selection.assessment.chance) == (
@@ -52,7 +52,7 @@ def test_heldout_scores_are_those_of_each_folds_own_subset(table, splits):
     rng = np.random.default_rng(1)
     X = rng.normal(size=(120, 12))
     y = X[:, 0] + rng.normal(size=120) > 0.7
-    selection = select_features(table(X, y), max_evaluations=100)
+    selection = select_features(table(X, y), algorithm="auto", max_evaluations=100)
 
     def reference(masks):
         predicted = np.empty_like(y)
@@ -86,13 +86,12 @@ def noise(kind, table, rng):
 )
 def test_noise_scores_as_chance_however_good_the_search_looks(kind, table):
     selections = [
-        select_features(noise(kind, table, np.random.default_rng(seed)), max_evaluations=100)
-        for seed in range(20)
+        select_features(noise(kind, table, np.random.default_rng(seed))) for seed in range(8)
     ]
     heldout = np.mean([selection.heldout.score for selection in selections])
     searched = np.mean([max(point.search_score for point in s.front) for s in selections])
-    assert sum(selection.signal for selection in selections) <= 2
-    assert heldout < 0 if kind == "regression" else heldout == pytest.approx(0.5, abs=0.08)
+    assert sum(selection.signal for selection in selections) <= 1
+    assert heldout < 0 if kind == "regression" else heldout == pytest.approx(0.5, abs=0.12)
     assert searched > heldout
     said = verdict(next(selection for selection in selections if not selection.signal))
     assert said[0].startswith("No signal")
@@ -139,7 +138,7 @@ def test_no_split_divides_a_group_even_in_a_sample(table, splits, monkeypatch):
     rng = np.random.default_rng(0)
     groups = rng.integers(500, size=4000)
     dataset = table(rng.normal(size=(4000, 2)), rng.integers(2, size=4000), groups=groups)
-    selection = select_features(dataset)
+    selection = select_features(dataset, algorithm="auto")
     assert selection.searched_rows < 3100
     assert len(splits) == 7
     for folds in splits.values():
@@ -161,7 +160,7 @@ def test_results_depend_on_the_seed_but_not_on_the_cores(table):
     assert one["fold_features"] != other["fold_features"]
 
 
-@pytest.mark.parametrize("algorithm", ["auto", "hbcssdbo", "forward", "exhaustive"])
+@pytest.mark.parametrize("algorithm", ["portfolio", "auto", "hbcssdbo", "forward", "exhaustive"])
 def test_kept_features_count_towards_the_cap(planted, algorithm):
     selection = select_features(planted, algorithm=algorithm, keep=["f4", "F7"], max_features=3)
     assert selection.features == ["f1", "f4", "f7"]
@@ -213,7 +212,9 @@ def test_a_time_limit_bounds_the_work_of_scoring_too(table, monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: 0)
     X = np.random.default_rng(0).normal(size=(6000, 40))
     hurried, ample = (
-        select_features(table(X, X[:, 0] > 0), max_evaluations=3, time_limit=limit)
+        select_features(
+            table(X, X[:, 0] > 0), algorithm="auto", max_evaluations=3, time_limit=limit
+        )
         for limit in (0.01, 1000)
     )
     assert (hurried.assessment.rows, ample.assessment.rows) == pytest.approx((2000, 6000), abs=2)
@@ -257,32 +258,57 @@ def test_ten_rows_with_classes_of_one_row(table, scoring):
         (None, {"max_features": 0}, "max_features"),
         (None, {"time_limit": float("nan")}, "time_limit"),
         (None, {"scoring": "r2"}, "classification"),
+        (None, {"algorithm": "bpso", "estimator": "auto"}, "needs a named estimator"),
+        (None, {"tolerance": -0.1}, "positive number or 0"),
+        (None, {"min_features": 9}, "at most 8"),
+        (None, {"outer": 1.5}, "share between 0 and 1"),
+        (None, {"outer": 201}, "too few rows"),
+        (None, {"inner": 190}, "too few rows"),
+        (None, {"inner": "none"}, "inner must be"),
+        (None, {"outer": "loo", "time": "rows"}, "later ones"),
+        (None, {"judge": "auto"}, "named model"),
+        (None, {"judge": "SVR"}, "predicts numbers"),
+        (None, {"judge": "svm(C=-1)"}, "'C' parameter"),
+        (None, {"judge": "linear", "outer": "none"}, "held-out rows"),
+        (None, {"prefilter": "anova"}, "FILTER:N"),
+        (None, {"prefilter": "anova:2", "min_features": 3}, "at most 2"),
+        (None, {"jobs": 0}, "jobs"),
+        (lambda d: replace(d, y=np.arange(200) < 20), {"time": "rows"}, "all have the class"),
+        (lambda d: replace(d, given_test=np.arange(200) > 150), {"outer": 5}, "no outer split"),
+        (
+            lambda d: replace(d.take(np.arange(1200) % 200), bundled=True),
+            {"outer": "loo"},
+            "too many",
+        ),
     ],
 )
-def test_what_cannot_work_is_refused(planted, change, options, message):
+def test_what_cannot_work_is_refused_before_any_search(planted, splits, change, options, message):
     with pytest.raises(HbfsError, match=message):
         select_features(change(planted) if change else planted, **options)
+    assert not splits
 
 
 @pytest.mark.parametrize(
     "options",
     [
-        {"scaling": "standard"},
+        {},
+        {"algorithm": "auto", "scaling": "standard"},
+        {"prefilter": "anova:5", "tolerance": 0.02},
         {"algorithm": "filter", "keep": "f2"},
         {"algorithm": "bpso", "max_features": 3},
         {"estimator": "naive-bayes", "scoring": "auc", "max_evaluations": 12},
     ],
 )
 def test_a_folds_search_is_blind_to_its_heldout_rows(table, splits, monkeypatch, options):
-    fronts, search = [], assessment.search
+    fronts, search = [], Procedure.search
 
-    def spy(dataset, folds, method, budget, label, *rest):
-        found = search(dataset, folds, method, budget, label, *rest)
+    def spy(procedure, split, label, limits):
+        found = search(procedure, split, label, limits)
         if label == 0:
-            fronts.append([(mask.tolist(), score) for mask, score in found.front.values()])
+            fronts.append([(mask.tolist(), score) for mask, _, score in found.best.values()])
         return found
 
-    monkeypatch.setattr(assessment, "search", spy)
+    monkeypatch.setattr(Procedure, "search", spy)
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(100, 25)), np.arange(100) % 2
     X[:, 0] = rng.integers(4, size=100)

@@ -27,11 +27,11 @@ def test_the_text_names_the_columns_the_measure_and_the_baselines():
     assert f"held-out balanced accuracy is {facts['heldout_score']:.1%}" in text
     assert f"All columns 4 {facts['all_features_score']:.1%}" in text
     assert "Always the majority class 0 50.0%" in text
-    assert "dose yes 5 of 5" in text
+    assert f"dose {facts['importances']['dose']:.3f} mixed 5 of 5" in text
 
 
 def test_flags_reach_the_search():
-    flags = "--keep 1 --drop weight --max-features 2 --algo bpso --seed 4 --estimator tree"
+    flags = "--keep 1 --drop weight --max-features 2 --algo bpso --seed 4 --estimator lda"
     result = select(
         "in.csv",
         *flags.split(),
@@ -46,7 +46,7 @@ def test_flags_reach_the_search():
     facts = json.loads(result.stdout)
     assert "age" in facts["features"]
     assert max(point["size"] for point in facts["front"]) == 2
-    expected = {"algorithm": "bpso", "seed": 4, "estimator": "tree", "scoring": "roc_auc"}
+    expected = {"algorithm": "bpso", "seed": 4, "estimator": "lda", "scoring": "roc_auc"}
     assert facts.items() >= {**expected, "candidates": 3}.items()
 
 
@@ -102,7 +102,7 @@ def test_the_page_has_plots_and_shows_names_as_text(patients):
     patients.rename(columns={"dose": "<b>$_$</b>"}).to_csv("in.csv", index=False)
     select("in.csv", "--html", "page.html")
     page = Path("page.html").read_text("utf-8")
-    assert page.count("data:image/png") == 3
+    assert page.count("data:image/png") == 4
     assert "&lt;b&gt;$_$&lt;/b&gt;" in page
     assert "<b>$" not in page
 
@@ -122,7 +122,7 @@ def test_a_score_that_depends_on_the_positive_class_names_it(patients):
 
 
 def test_more_subsets_are_offered_only_if_there_are_more():
-    flags = "--estimator", "naive-bayes", "--algo", "all"
+    flags = "--estimator", "tree", "--algo", "all"
     assert "slower model" not in " ".join(select("in.csv", *flags).stdout.split())
     assert "slower model" in " ".join(select("wine", *flags).stdout.split())
 

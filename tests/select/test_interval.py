@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from hbfs.scoring.folds import Fold
+from hbfs.select.heldout import HeldOut
 from hbfs.select.interval import compare
 
 
@@ -14,12 +16,13 @@ def accuracy_judge(truth, predictions):
 def intervals(table):
     """Of two models that get the given rows of two equal classes wrong."""
 
-    def of(first, second, groups=None):
+    def of(first, second, groups=None, folds=2, time=None):
         rows = np.arange(len(first))
         truth = (rows >= len(rows) / 2).astype(float)
         judges = [accuracy_judge(truth, abs(truth - wrong)) for wrong in (first, second)]
-        dataset = table(truth[:, None], truth, groups=groups)
-        return compare(*judges, dataset, rows, np.random.default_rng(0))
+        dataset = table(truth[:, None], truth, groups=groups, time=time)
+        heldout = HeldOut(dataset, [Fold(rows, test) for test in np.array_split(rows, folds)])
+        return compare(*judges, heldout, np.random.default_rng(0))
 
     return of
 
@@ -31,6 +34,18 @@ def test_accuracy_gets_about_the_exact_interval_of_half_the_rows(intervals, rows
     exact = binomtest((~wrong).sum() // 2, rows // 2).proportion_ci()
     assert estimate.score == (~wrong).mean()
     assert estimate[1:] == pytest.approx(exact, abs=(exact.high - exact.low) / 5)
+
+
+def test_a_single_heldout_share_gets_the_exact_interval_of_all_its_rows(intervals):
+    wrong = np.arange(1000) % 5 == 0
+    estimate = intervals(wrong, wrong, folds=1)[0]
+    assert estimate[1:] == pytest.approx(binomtest(800, 1000).proportion_ci(), abs=0.005)
+
+
+def test_rows_that_fail_in_spells_are_resampled_in_stretches_of_time(intervals):
+    wrong = np.arange(1000) // 100 % 5 == 0
+    apart, spells = (intervals(wrong, wrong, folds=1, time=t)[0] for t in (None, np.arange(1000.0)))
+    assert spells.high - spells.low > 4 * (apart.high - apart.low)
 
 
 def test_rows_that_fail_by_the_group_count_as_one(intervals):

@@ -49,10 +49,10 @@ def test_rows_that_are_equal_by_coincidence_are_not_copies(table):
 
 
 def test_a_slower_model_gets_a_smaller_budget(planted):
-    knn, linear, forest = (
+    knn, svm, forest = (
         Procedure.of(planted, "auto", {"estimator": name}, None).budget
-        for name in ("knn", "linear", "forest")
+        for name in ("knn", "svm", "forest")
     )
-    assert knn.evaluations > linear.evaluations > forest.evaluations
+    assert knn.evaluations > svm.evaluations > forest.evaluations
     asked = {"estimator": "forest", "max_evaluations": 500}
     assert Procedure.of(planted, "auto", asked, None).budget.evaluations == 500

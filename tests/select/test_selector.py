@@ -2,9 +2,12 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+import sklearn
+from scipy import sparse
 from sklearn.base import clone
-from sklearn.datasets import load_diabetes
+from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import r2_score
 from sklearn.model_selection import (
@@ -19,19 +22,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
-from hbfs import SwarmSelector
+from hbfs import SwarmSelector, select_features
 from hbfs.errors import HbfsError
-from hbfs.select.assessment import select_features
-
-WEIGHTS_ARE_NOT_COPIES = {
-    f"check_sample_weight_equivalence_on_{kind}_data": "Five neighbours are five rows."
-    for kind in ("dense", "sparse")
-}
 
 
-@estimator_checks.parametrize_with_checks(
-    [SwarmSelector()], expected_failed_checks=lambda _: WEIGHTS_ARE_NOT_COPIES
-)
+@estimator_checks.parametrize_with_checks([SwarmSelector()])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -170,3 +165,67 @@ def test_messages_do_not_advise_command_line_flags(patients):
     y = patients.pop("outcome")
     with pytest.raises(HbfsError, match=r"'dose', row 1: 'inf' is infinite\.$"):
         SwarmSelector().fit(patients.assign(dose=np.inf), y)
+
+
+def test_a_polars_frame_keeps_its_names(planted):
+    X = pl.DataFrame(planted.X, schema=[f"x{i}" for i in range(1, 9)], orient="row")
+    X = X.with_columns(ward=pl.Series(["a", "b"] * 100))
+    selector = SwarmSelector(keep=["x3", "ward"], max_features=2).fit(X, planted.y)
+    assert selector.get_feature_names_out().tolist() == ["x3", "ward"]
+    assert selector.transform(X).tolist() == list(map(list, X["x3", "ward"].rows()))
+    assert selector.set_output(transform="polars").transform(X).equals(X["x3", "ward"])
+
+
+def test_a_huge_sparse_matrix_is_refused_before_it_is_made_dense():
+    X = sparse.eye_array(200_000, 1_000_000, format="csr")
+    with pytest.raises(HbfsError, match="the most that hbfs reads"):
+        SwarmSelector().fit(X, np.arange(200_000) % 2)
+
+
+def test_as_is_keeps_values_that_look_like_gap_marks():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(10, 1, (300, 3)), columns=list("abc"))
+    y = X.a + rng.normal(0, 0.3, 300)
+    y[::10] = -9999
+    with pytest.raises(HbfsError, match=r'marks a gap.*as_is="y"'):
+        SwarmSelector().fit(X, y)
+    assert SwarmSelector(as_is="y").fit(X, y).notes_ == []
+    X.loc[::10, "b"] = -9999
+    assert "as_is" in " ".join(SwarmSelector().fit(X, X.a > 10).notes_)
+    assert "9999" not in " ".join(SwarmSelector(as_is=["b"]).fit(X, X.a > 10).notes_)
+
+
+def test_a_label_changes_no_search():
+    X, y = load_breast_cancer(return_X_y=True)
+    plain, labelled = (SwarmSelector(name).fit(X, y) for name in ("auto", "auto:label=Mine"))
+    assert plain.support_.tolist() == labelled.support_.tolist()
+    assert plain.n_subsets_ == labelled.n_subsets_
+
+
+@pytest.mark.parametrize("algorithm", ["portfolio", "auto"])
+def test_periods_are_scored_apart_so_that_random_walks_explain_nothing(algorithm):
+    walks = np.random.default_rng(0).normal(size=(600, 7)).cumsum(axis=0)
+    selector = SwarmSelector(algorithm, cv=TimeSeriesSplit()).fit(walks[:, 1:], walks[:, 0])
+    assert selector.search_score_ < 0
+
+
+def test_weights_decide_which_rows_count_and_are_routed():
+    rng = np.random.default_rng(0)
+    X, first = rng.normal(size=(400, 4)), np.arange(400) % 4 > 0
+    y, weights = np.where(first, X[:, 0], X[:, 1]) > 0, np.where(first, 0.01, 1)
+    selector = SwarmSelector(max_features=1)
+    assert selector.fit(X, y).get_support(indices=True).tolist() == [0]
+    assert selector.fit(X, y, sample_weight=weights).get_support(indices=True).tolist() == [1]
+    with sklearn.config_context(enable_metadata_routing=True):
+        steps = selector, LogisticRegression()
+        pipeline = make_pipeline(*(step.set_fit_request(sample_weight=True) for step in steps))
+        assert pipeline.fit(X, y, sample_weight=weights)[0].support_[1]
+    with pytest.raises(TypeError, match="sample_weights"):
+        selector.fit(X, y, sample_weights=weights)
+
+
+def test_a_leak_is_in_the_notes_once_and_without_flags(patients):
+    y = patients.pop("outcome")
+    [note] = SwarmSelector().fit(patients.assign(discharged=y == "well"), y).notes_
+    assert "'discharged'" in note
+    assert "--" not in note

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hbfs.analysis.contrast import bounded_mean
 from hbfs.analysis.metrics import ABSENT, Metric
-from hbfs.analysis.stability import recovery, stability, subset_masks
+from hbfs.analysis.stability import recovery, subset_masks
 from hbfs.data import catalogue
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.papers.audit.picks import pick_blocks
@@ -16,6 +16,7 @@ from hbfs.report.document import Block, Cell, Section, Table
 from hbfs.report.sections.contrasts import INTERVALS
 from hbfs.report.sections.regret import share_interval
 from hbfs.report.sections.tables import count_cell, estimate_cell, matrix_table
+from hbfs.run.stability import stability
 
 FeatureNames = Mapping[str, Sequence[str]]
 

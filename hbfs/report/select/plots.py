@@ -1,21 +1,25 @@
 """The figures of a selection. Matplotlib is loaded only when one is drawn."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
-from hbfs.data.wording import one_line
+from hbfs.data.wording import one_line, quoted
 from hbfs.report.document import Figure
 from hbfs.report.sections.panels import add_legend, styles
+from hbfs.select.assessment import Assessment
 from hbfs.select.interval import CONFIDENCE
-from hbfs.select.result import Assessment, Selection
+from hbfs.select.probes import Effect
+from hbfs.select.result import Selection
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure as Canvas
 
 _SEARCH, _HELDOUT = styles(["search", "held-out"]).values()
 _CHANCE: dict[str, Any] = {"color": "0.35", "linestyle": ":", "linewidth": 1.2}
 _ALL_COLUMNS: dict[str, Any] = {"color": "0.35", "linestyle": "--", "linewidth": 1.0}
-_MOST_BARS = 30
+_MOST_BARS, _MOST_PANELS, _MOST_CLASSES = 30, 48, 10
 _LONGEST_LABEL = 40
 
 
@@ -35,23 +39,77 @@ def scores_figure(assessed: Assessment, measure: str, percent: bool) -> Figure:
     return Figure("scores", f"Held-out scores and their {CONFIDENCE:.0%} intervals", draw, (7, 2))
 
 
-def picks_figure(selection: Selection) -> Figure:
-    picks = dict(list(selection.picks.items())[:_MOST_BARS])
-    chosen = set(selection.features)
-    colours = {"Selected": _HELDOUT.colour, "Not selected": "0.7"}
+def importance_figure(selection: Selection, measure: str) -> Figure:
+    falls = {
+        c.name: c.importance for c in selection.columns[:_MOST_BARS] if c.importance is not None
+    }
 
     def draw(canvas: "Canvas") -> None:
-        axes, places = canvas.subplots(), range(len(picks))
-        fills = [colours["Selected" if name in chosen else "Not selected"] for name in picks]
-        axes.barh(places, list(picks.values()), color=fills)
-        axes.set_yticks(places, [_label(name) for name in picks])
-        axes.locator_params(axis="x", integer=True)
-        axes.set(xlim=(0, len(selection.fold_masks)), xlabel="Folds", ylim=(len(picks) - 0.4, -0.6))
+        axes, places = canvas.subplots(), range(len(falls))
+        axes.barh(places, list(falls.values()), color=_HELDOUT.colour)
+        axes.set_yticks(places, list(map(_label, falls)))
+        axes.set(xlabel=f"Fall in {measure} when shuffled", ylim=(len(falls) - 0.4, -0.6))
         axes.grid(axis="x")
-        add_legend(canvas, {name: _HELDOUT.patch | {"color": c} for name, c in colours.items()})
 
-    title = "The columns that the folds picked most often"
-    return Figure("picks", title, draw, (7, 1.1 + 0.2 * len(picks)))
+    title = "Importance" + _leading(len(falls), selection)
+    return Figure("importance", title, draw, (7, 0.7 + 0.2 * len(falls)))
+
+
+def effects_figure(selection: Selection) -> Figure:
+    effects = {c.name: c.effect for c in selection.columns[:_MOST_PANELS] if c.effect}
+    outputs = list(next(iter(effects.values())).predicted)
+    # Of many classes, those that the columns move most.
+    moved = {
+        o: sum(max(e.predicted[o]) - min(e.predicted[o]) for e in effects.values()) for o in outputs
+    }
+    shown = sorted(outputs, key=lambda output: -moved[output])[:_MOST_CLASSES]
+    looks = styles(sorted(shown)) if len(outputs) > 1 else {outputs[0]: _HELDOUT}
+    across = min(len(effects), 2 if len(effects) == 4 else 3)
+    down, regression = math.ceil(len(effects) / across), selection.dataset.regression
+    scale = "Prediction" if regression else "Probability"
+    if len(outputs) == 1 and not regression:
+        scale += f" of {quoted(outputs[0])}"
+
+    def draw(canvas: "Canvas") -> None:
+        panels = canvas.subplots(down, across, sharey=True, squeeze=False).ravel()
+        for axes, (name, effect) in zip(panels, effects.items(), strict=False):
+            _draw_effect(axes, effect, {output: look.colour for output, look in looks.items()})
+            axes.set_title(_label(name, 28))
+        for axes in panels[len(effects) :]:
+            axes.remove()
+        for axes in panels[::across]:
+            _label_scores(axes.yaxis, _label(scale, 26), percent=not regression)
+        if len(looks) > 1:
+            add_legend(canvas, {_label(o): {"color": look.colour} for o, look in looks.items()})
+
+    note = (
+        "The model's mean prediction when one column is set to each value and the others stay as "
+        "they are. It shows what the model does, not what causes the target."
+    )
+    size = 7 if across > 1 else 4, 0.4 + 1.9 * down + 0.4 * (len(looks) > 1)
+    return Figure("effects", "Effects" + _leading(len(effects), selection), draw, size, [note])
+
+
+def _draw_effect(axes: "Axes", effect: Effect, colours: dict[str, str]) -> None:
+    levels = effect.direction == "levels"
+    places: Any = range(len(effect.values)) if levels else effect.values
+    look: dict[str, Any] = {"linestyle": "", "markersize": 5} if levels else {"markersize": 2.5}
+    for output, colour in colours.items():
+        axes.plot(places, effect.predicted[output], color=colour, marker="o", **look)
+    if levels:
+        labels = [_label(str(level), 14) for level in effect.values]
+        crowded = len(labels) * max(map(len, labels)) > 24
+        slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+        axes.set_xticks(places, labels, **(slant if crowded else {}))
+        axes.set_xlim(-0.5, len(labels) - 0.5)
+    else:
+        whole = all(float(value).is_integer() for value in effect.values)
+        axes.locator_params(axis="x", nbins=4, integer=whole)
+    axes.grid(axis="y")
+
+
+def _leading(count: int, selection: Selection) -> str:
+    return f" of the {count} leading columns" if count < len(selection.features) else ""
 
 
 def front_figure(selection: Selection, measure: str, percent: bool) -> Figure:
@@ -101,6 +159,6 @@ def _label_scores(axis: "Axis", measure: str, percent: bool) -> None:
         axis.set_major_formatter(PercentFormatter(1))
 
 
-def _label(text: str) -> str:
+def _label(text: str, longest: int = _LONGEST_LABEL) -> str:
     text = one_line(text)
-    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"

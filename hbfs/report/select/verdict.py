@@ -1,0 +1,99 @@
+"""Whether the columns predict anything, and whether selecting among them helps."""
+
+from collections import Counter
+
+from hbfs.report.select.measure import Measure
+from hbfs.select.assessment import USUAL_JUDGES, Assessment
+from hbfs.select.interval import CONFIDENCE
+from hbfs.select.result import Selection
+
+_MODELS = USUAL_JUDGES | {
+    "additive": "an additive model",
+    "linear": "a linear model",
+    "logistic": "a logistic model",
+    "ridge": "a ridge model",
+}
+
+
+def verdict(selection: Selection) -> list[str]:
+    """A paragraph on each question, and then what qualifies the answers, such as a leak."""
+    measure = Measure.of(selection)
+    if not (assessed := selection.assessment):
+        score = measure.text(selection.result.search_score)
+        unscored = (
+            "No rows were held out, so nothing shows how these columns do on new ones. Their "
+            f"{measure.name} in the search, {score} with {model_words(selection.model)}, is "
+            "optimistic."
+        )
+        return [unscored, *selection.notes]
+    return [_signal(assessed, measure), _helps(selection, assessed, measure), *selection.notes]
+
+
+def model_words(name: str) -> str:
+    return _MODELS.get(name, name)
+
+
+def heldout_model(assessed: Assessment) -> str:
+    counts = Counter(map(model_words, assessed.fold_models)).most_common()
+    if len(counts) == 1:
+        return counts[0][0]
+    return f"each fold's choice of model ({', '.join(f'{name} in {n}' for name, n in counts)})"
+
+
+def _signal(assessed: Assessment, measure: Measure) -> str:
+    heldout, test = assessed.heldout, assessed.test
+    ranking = "AUC" if test.measure == "auc" else "rank correlation"
+    p = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.2g}"
+    evidence = p if test.score != test.score else f"{ranking} {test.score:z.2f}, {p}"
+    score = (
+        f"With {heldout_model(assessed)}, held-out {measure.name} is {measure.text(heldout.score)} "
+        f"({CONFIDENCE:.0%} interval {measure.interval(heldout)}); chance is "
+        f"{measure.text(assessed.chance)}."
+    )
+    if not assessed.signal:
+        return (
+            f"No signal found: new rows are not ranked clearly better than by chance ({evidence}). "
+            f"{score} Do not rely on these columns; a search picks some even from pure noise."
+        )
+    found = f"Signal found: new rows are ranked better than by chance ({evidence}). {score}"
+    if heldout.score <= assessed.chance:
+        found += " So the order of its predictions is of use, but not the predictions themselves."
+    return found
+
+
+def _helps(selection: Selection, assessed: Assessment, measure: Measure) -> str:
+    text, rival = measure.text, assessed.rival
+    against = (
+        f"{text(assessed.heldout.score)} against {text(assessed.all_features.score)} with all "
+        f"{len(selection.mask):,} columns ({measure.gain(assessed.gain)})"
+    )
+    others = rival and (
+        f"all columns reach {text(rival.all_features)} with {model_words(rival.model)}, and the "
+        f"selection at best {text(rival.selection)} ({measure.gain(rival.gain)})"
+    )
+    if selection.mask.all():
+        advice = ", so keep all" if selection.keep_all else ""
+        return f"Selection does not help: the search kept every column{advice}."
+    if not assessed.signal:
+        return f"Selection does not help: it scores {against}."
+    if selection.keep_all:
+        loss = others if rival and rival.gain.high < 0 else f"it scores {against}"
+        return (
+            f"Selection does not help: {loss}. No subset that was tried keeps the score, so "
+            "keep all columns if you can."
+        )
+    if assessed.effect == "better":
+        return f"Selection helps: it scores {against}."
+    if assessed.effect == "worse" or not assessed.keeps(assessed.heldout.score):
+        more = (assessed.enough or 0) > len(selection.features)
+        advice = f" About {assessed.enough} columns kept it; see --min-features." * more
+        return f"Selection does not help, and costs some of the score: {against}.{advice}"
+    if assessed.gain.low > 0:
+        return (
+            f"Selection helps this model: it scores {against}. But {others}. What it gives "
+            "you is a smaller table."
+        )
+    return (
+        f"Selection does not help the score measurably: {against}. "
+        "What it gives you is a smaller table."
+    )
