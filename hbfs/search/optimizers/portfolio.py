@@ -66,7 +66,7 @@ def _race(task: Task, table: Table, sizes: Indices) -> Race:
     if task.settings.estimator == "auto":
         return Race(routes(table, free=True), sizes, own_model, task.deadline)
     quick = scorer_traits(table.dataset, task.settings).compiled
-    judge = named_model(task.settings, smooth=quick, jobs=getattr(task, "jobs", 1))
+    judge = named_model(task.settings, smooth=quick, jobs=task.jobs)
     quick &= task.settings.estimator != "trees"
     entrants = [each._replace(quick=each.quick and quick) for each in routes(table, free=False)]
     return Race(entrants, sizes, judge, task.deadline)

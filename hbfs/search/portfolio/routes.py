@@ -29,7 +29,7 @@ class Route(NamedTuple):
 def routes(table: Table, free: bool) -> list[Route]:
     """The simplest first. `free` is whether each is judged by its own model."""
     # Among more features than rows, a lead is often luck, and averaging many is the safe course.
-    wide = table.features > table.rows
+    wide = table.features > table.effective_rows
     doubt, averaging = (0.5, 4 if free else 12) if wide else (0, 0)
     found = [
         Route("sparse", LINEAR, partial(linear_path, ridge=1e-5), handicap=doubt),
