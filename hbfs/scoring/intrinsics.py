@@ -36,8 +36,7 @@ def operation(signature: Any) -> Callable[[Callable[..., Any]], Any]:
     return define
 
 
-def call(builder: Any, name: str, *operands: Any) -> Any:
-    """One of LLVM's functions whose operands and result have one type."""
-    kind = operands[0].type
-    declared = ir.FunctionType(kind, [kind] * len(operands))
+def call(builder: Any, name: str, *operands: Any, to: Any = None) -> Any:
+    """One of LLVM's functions. Its result has the type `to`, or else its first operand's."""
+    declared = ir.FunctionType(to or operands[0].type, [operand.type for operand in operands])
     return builder.call(get_or_insert_function(builder.module, declared, name), operands)

@@ -13,6 +13,7 @@ from hbfs.resources import source_digest
 _CALLEES = [
     *(f"scoring/{name}.py" for name in ("intrinsics", "elementary", "algebra")),
     *(f"scoring/knn/{name}.py" for name in ("simd", "packing", "gather", "nearest")),
+    *(f"scoring/knn/{name}.py" for name in ("products", "keys")),
 ]
 
 
@@ -32,11 +33,12 @@ class _Cache(FunctionCache):
             super().save_overload(signature, result)
 
 
-def compiled(function: Callable[..., Any], inline: bool = True) -> Any:
+def compiled(function: Callable[..., Any], inline: bool = True, **options: bool) -> Any:
     """Compiled on first use, free of the GIL, and cached on disk where a folder is writable."""
     # Numba notices edits to the function's own file only; its cache is filed under this name.
     function.__qualname__ += "_" + source_digest(*_CALLEES)
-    dispatcher: Any = njit(function, nogil=True, error_model="numpy", forceinline=inline)
+    options |= {"nogil": True, "forceinline": inline, "no_cfunc_wrapper": True}
+    dispatcher: Any = njit(function, error_model="numpy", **options)
     with suppress(RuntimeError):  # no folder is writable
         dispatcher._cache = _Cache(function)
     return dispatcher
@@ -45,3 +47,8 @@ def compiled(function: Callable[..., Any], inline: bool = True) -> Any:
 def compiled_apart(function: Callable[..., Any]) -> Any:
     """For a long function, which would be compiled again wherever it was inlined."""
     return compiled(function, inline=False)
+
+
+def compiled_inner(function: Callable[..., Any]) -> Any:
+    """For one that only compiled code calls, and that makes no array: it compiles much sooner."""
+    return compiled(function, no_cpython_wrapper=True, _nrt=False)

@@ -9,9 +9,7 @@ from hbfs.arrays import Floats
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
 from hbfs.scoring.compiled import MOST_ANSWERS, checked_masks
-from hbfs.scoring.knn import kernel
-from hbfs.scoring.knn.model import UNLISTED
-from hbfs.scoring.knn.packing import pack
+from hbfs.scoring.knn.search import Search
 from hbfs.spec.settings import DISTANCES
 
 
@@ -46,12 +44,12 @@ def knn_error(
     known, truth = labels[: len(train)], labels[len(train) :]
     manhattan = match_name(distance, DISTANCES, "distance") == "manhattan"
     columns, masks = np.arange(train.shape[1]), checked_masks(masks, train.shape[1])
-    fold = *pack(train, test, manhattan), columns, known, int(k), False, manhattan or None
+    search = Search(train, test, columns, known, int(k), False, manhattan)
     errors, step = np.ones(len(masks)), max(1, MOST_ANSWERS // len(test))
     for start in range(0, len(masks), step):
         batch = masks[start : start + step]
         predictions = np.empty((len(batch), len(test)))
-        kernel.predict(*fold, batch, predictions, UNLISTED, 0, len(test))
+        search.predict(batch, predictions)
         errors[start : start + step] = (predictions != truth).sum(axis=1) / len(test)
     return np.where(masks.any(axis=1), errors, 1.0)
 

@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hbfs.arrays import Floats, Indices, Masks, Singles
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled, compiled_inner
 from hbfs.scoring.knn import simd
-from hbfs.scoring.knn.packing import start_of
+from hbfs.scoring.knn.packing import aligned, start_of
 from hbfs.scoring.knn.simd import LANES, load, splat, store
 
 EXACT = 2.0**24  # float32 holds every whole number up to this
 _WORD = 32  # bits
 _FEWEST_BITS = 4  # fewer binary columns are quicker to subtract than to count
+# Looking for repeated test rows pays where a scan is long and a row has few values.
+REPEATS_FROM_ROWS, REPEATS_TO_DEPTH = 300, 8
 _HASH_FACTOR = 0x61C8864680B583EB
 
 
@@ -25,7 +27,7 @@ class Choice(NamedTuple):
     steps: float  # every distance is a whole number, at most this, of one power of two
 
 
-@compiled
+@compiled_inner
 def choose(
     mask: Masks,
     feature: Indices,
@@ -60,7 +62,7 @@ def choose(
     return Choice(size, bits, words, words + size - bits, steps)
 
 
-@compiled
+@compiled_inner
 def gather(
     source: Singles,
     start: int,
@@ -86,7 +88,7 @@ def gather(
             at += LANES
 
 
-@compiled
+@compiled_inner
 def drop_repeats(
     gathered: Singles, depth: int, seen: NDArray[np.uint32], place_of: NDArray[np.uint32]
 ) -> int:
@@ -94,18 +96,72 @@ def drop_repeats(
 
     `seen` maps hashes to places. A match is checked in full, so stale entries do no harm.
     """
-    values, distinct = gathered.view(np.uint32), np.intp(0)
+    distinct = np.intp(0)
     for row in range(len(place_of)):
         source, target, code = start_of(row, depth), start_of(distinct, depth), 0
         for at in range(0, depth * LANES, LANES):
-            values[np.uintp(target + at)] = value = values[np.uintp(source + at)]
-            code = (code + value) * _HASH_FACTOR
+            gathered[np.uintp(target + at)] = value = gathered[np.uintp(source + at)]
+            code = (code + simd.bits_of(value)) * _HASH_FACTOR
         slot = np.uintp((code >> 40) & (len(seen) - 1))
         earlier = np.intp(seen[slot])
         source, differing = start_of(earlier, depth), 0
         for at in range(0, depth * LANES, LANES):
-            differing |= values[np.uintp(source + at)] ^ values[np.uintp(target + at)]
+            a, b = gathered[np.uintp(source + at)], gathered[np.uintp(target + at)]
+            differing |= simd.bits_of(a) ^ simd.bits_of(b)
         fresh = (differing != 0) | (earlier >= distinct)
         seen[slot] = place_of[row] = earlier + fresh * (distinct - earlier)
         distinct += fresh
     return int(distinct)
+
+
+@compiled
+def columns_of(
+    train: Singles, test: Singles, unit: Floats, feature: Indices, mask: Masks
+) -> tuple[Singles, Singles, int]:
+    """Both tables with the mask's columns alone, none as bits, and how many those are."""
+    columns = len(feature)
+    chosen, scale = np.empty(columns, np.intp), aligned(columns)
+    # As if no column were known to be whole.
+    choice = choose(mask, feature, unit, unit, np.zeros(columns), chosen, scale)
+    known, asked = (
+        aligned(len(train) // columns * choice.size),
+        aligned(len(test) // columns * choice.size),
+    )
+    gather(train, np.intp(0), len(train) // (columns * LANES), choice, chosen, scale, known)
+    gather(test, np.intp(0), len(test) // (columns * LANES), choice, chosen, scale, asked)
+    return known, asked, choice.size
+
+
+@compiled
+def survey(
+    test: Singles,
+    unit: Floats,
+    reach: Floats,
+    grain: Floats,
+    feature: Indices,
+    masks: Masks,
+    count: int,
+) -> Indices:
+    """For each mask, what a scan would meet: its size, its depth, and the distinct test rows."""
+    shapes, queries = np.empty((len(masks), 3), np.intp), aligned(len(test))
+    chosen, scale = np.empty(len(feature), np.intp), aligned(len(feature))
+    seen, place_of = np.zeros(power_of_two(4 * count), np.uint32), np.empty(count, np.uint32)
+    for subset in range(len(masks)):
+        choice, distinct = choose(masks[subset], feature, unit, reach, grain, chosen, scale), count
+        if choice.depth <= REPEATS_TO_DEPTH:
+            gather(test, np.intp(0), -(-count // LANES), choice, chosen, scale, queries)
+            distinct = drop_repeats(queries, choice.depth, seen, place_of)
+        shapes[subset, 0], shapes[subset, 1], shapes[subset, 2] = (
+            choice.size,
+            choice.depth,
+            distinct,
+        )
+    return shapes
+
+
+@compiled_inner
+def power_of_two(at_least: int) -> int:
+    power = 1
+    while power < at_least:
+        power *= 2
+    return power

@@ -10,9 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hbfs.arrays import Floats, Indices, Masks, Singles
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled, compiled_inner
 from hbfs.scoring.knn import simd
-from hbfs.scoring.knn.gather import EXACT, Choice, choose, drop_repeats, gather
+from hbfs.scoring.knn.gather import (
+    EXACT,
+    REPEATS_FROM_ROWS,
+    REPEATS_TO_DEPTH,
+    Choice,
+    choose,
+    drop_repeats,
+    gather,
+    power_of_two,
+)
 from hbfs.scoring.knn.nearest import PASS, average, merge, merge_keys, unpack_rows, vote
 from hbfs.scoring.knn.packing import aligned, start_of
 from hbfs.scoring.knn.simd import LANES, any_less, load, splat, store
@@ -22,8 +31,6 @@ _MERGE_AT = 20  # queued rows
 _QUEUE = _MERGE_AT + LANES + PASS
 # Until this many rows for each neighbour have passed, most tiles hold a row for the queue.
 _BUSY_ROWS = 2 * LANES**2
-# Looking for repeated test rows pays where a scan is long and a row has few values.
-_REPEATS_FROM_ROWS, _REPEATS_TO_DEPTH = 300, 8
 
 
 @compiled
@@ -51,17 +58,17 @@ def predict(
     """
     columns, rows = len(feature), len(targets)
     test_blocks, train_blocks = -(-count // LANES), -(-rows // LANES)
-    row_numbers = _power_of_two(train_blocks * LANES)
+    row_numbers = power_of_two(train_blocks * LANES)
     chosen, scale = np.empty(columns, np.intp), np.empty(columns, np.float32)
     queries = aligned(len(test))
     chunk = aligned(min(len(train), max(_CHUNK, columns * LANES)))
     space, answers = aligned(test_blocks * 2 * k * LANES), np.empty(test_blocks * LANES)
     queue, numbers = aligned(_QUEUE * LANES), np.zeros(_QUEUE, np.int32)
-    seen, place_of = np.zeros(_power_of_two(4 * count), np.uint32), np.empty(count, np.uint32)
+    seen, place_of = np.zeros(power_of_two(4 * count), np.uint32), np.empty(count, np.uint32)
     for subset in range(len(masks)):
         choice = choose(masks[subset], feature, unit, reach, grain, chosen, scale)
-        gather(test, 0, test_blocks, choice, chosen, scale, queries)
-        moved = rows >= _REPEATS_FROM_ROWS and choice.depth <= _REPEATS_TO_DEPTH
+        gather(test, np.intp(0), test_blocks, choice, chosen, scale, queries)
+        moved = rows >= REPEATS_FROM_ROWS and choice.depth <= REPEATS_TO_DEPTH
         distinct = drop_repeats(queries, choice.depth, seen, place_of) if moved else count
         nearest = space[: -(-distinct // LANES) * 2 * k * LANES]
         for at in range(0, len(nearest), LANES):
@@ -92,15 +99,7 @@ def predict(
             predictions[subset, np.uintp(first + query)] = answers[place]
 
 
-@compiled
-def _power_of_two(at_least: int) -> int:
-    power = 1
-    while power < at_least:
-        power *= 2
-    return power
-
-
-@compiled
+@compiled_inner
 def _scan(
     queries: Singles,
     chunk: Singles,

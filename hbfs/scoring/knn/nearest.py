@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hbfs.arrays import Floats, Singles
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled_inner
 from hbfs.scoring.knn import simd
 from hbfs.scoring.knn.packing import start_of
 from hbfs.scoring.knn.simd import LANES, if_equal, if_less, load, splat, splat_bits, store
@@ -16,7 +16,7 @@ from hbfs.scoring.knn.simd import LANES, if_equal, if_less, load, splat, splat_b
 PASS = 4  # queued rows that go down the levels together; the queue is padded to a multiple
 
 
-@compiled
+@compiled_inner
 def merge(
     queue: Singles, rows: NDArray[np.int32], queued: int, nearest: Singles, levels: int, k: int
 ) -> None:
@@ -35,14 +35,14 @@ def merge(
             store(nearest, at + k * LANES, held[1])
 
 
-@compiled
+@compiled_inner
 def _entrant(queue: Singles, rows: NDArray[np.int32], place: int) -> tuple:
     """Its own distance, then the distance and row that it carries down the levels."""
     distance = load(queue, place * LANES)
     return distance, distance, splat_bits(rows[np.uintp(place)])
 
 
-@compiled
+@compiled_inner
 def _contest(held: tuple, entrant: tuple) -> tuple:
     """Once an entrant has won a level, each later one moves down, even among equal distances."""
     (distance, row), (own, carried, carried_row) = held, entrant
@@ -51,7 +51,7 @@ def _contest(held: tuple, entrant: tuple) -> tuple:
     return stays, (own, moves[0], moves[1])
 
 
-@compiled
+@compiled_inner
 def merge_keys(
     queue: Singles, rows: NDArray[np.int32], queued: int, nearest: Singles, levels: int, k: int
 ) -> None:
@@ -68,12 +68,12 @@ def merge_keys(
             store(nearest, levels + level * LANES, held)
 
 
-@compiled
+@compiled_inner
 def _key(queue: Singles, rows: NDArray[np.int32], place: int) -> simd.VectorType:
     return simd.bit_or(load(queue, place * LANES), splat_bits(rows[np.uintp(place)]))
 
 
-@compiled
+@compiled_inner
 def unpack_rows(nearest: Singles, k: int, row_bits: int) -> None:
     """Leaves `nearest` after `merge_keys` with the rows where `merge` puts them."""
     for levels in range(0, len(nearest), 2 * k * LANES):
@@ -81,14 +81,16 @@ def unpack_rows(nearest: Singles, k: int, row_bits: int) -> None:
             store(nearest, at + k * LANES, simd.bit_and(load(nearest, at), splat_bits(row_bits)))
 
 
-@compiled
+@compiled_inner
 def vote(nearest: Singles, k: int, labels: Floats, predictions: Floats) -> None:
     """The commonest label, and the smallest among equals. Overwrites the distances."""
-    rows, zero, one = nearest.view(np.uint32), splat(0), splat(1)
+    zero, one = splat(0), splat(1)
     for block in range(len(nearest) // (2 * k * LANES)):
         levels = block * 2 * k * LANES
         for at in range(levels, levels + k * LANES):
-            nearest[np.uintp(at)] = labels[rows[np.uintp(at + k * LANES)]]
+            nearest[np.uintp(at)] = labels[
+                np.uintp(simd.bits_of(nearest[np.uintp(at + k * LANES)]))
+            ]
         winner = most = zero
         for level in range(k):
             label, votes = load(nearest, levels + level * LANES), zero
@@ -102,11 +104,10 @@ def vote(nearest: Singles, k: int, labels: Floats, predictions: Floats) -> None:
             predictions[np.uintp(block * LANES + lane)] = nearest[np.uintp(levels + lane)]
 
 
-@compiled
+@compiled_inner
 def average(nearest: Singles, k: int, targets: Floats, predictions: Floats) -> None:
-    rows = nearest.view(np.uint32)
     for query in range(len(nearest) // (2 * k)):
         total = 0.0
         for level in range(k, 2 * k):
-            total += targets[rows[start_of(query, 2 * k) + level * LANES]]
+            total += targets[simd.bits_of(nearest[start_of(query, 2 * k) + level * LANES])]
         predictions[query] = total / k

@@ -13,14 +13,13 @@ from numba.extending import models, register_model
 
 from hbfs.scoring.intrinsics import call, operation
 
-_FEATURES = getattr(config, "CPU_FEATURES", None)
-if _FEATURES is None:
-    _FEATURES = binding.get_host_cpu_features().flatten()
+_FORCED = getattr(config, "CPU_FEATURES", None)
+FEATURES: str = binding.get_host_cpu_features().flatten() if _FORCED is None else _FORCED
 # A tile must fit the registers: AVX-512 has 32 of 16 floats, AVX2 has 16 of 8.
-LANES = 16 if "+avx512f" in _FEATURES else 8
+LANES = 16 if "+avx512f" in FEATURES else 8
 
-_INT = ir.IntType(32)
-_FLOATS, _INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(_INT, LANES)
+INT = ir.IntType(32)
+FLOATS, INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(INT, LANES)
 
 
 class VectorType(types.Type):
@@ -31,20 +30,20 @@ class VectorType(types.Type):
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: VectorType) -> None:
-        super().__init__(manager, numba_type, _FLOATS)
+        super().__init__(manager, numba_type, FLOATS)
 
 
-_VECTOR = VectorType()
-_TILE = types.UniTuple(_VECTOR, LANES)
-_ARRAY, _NUMBERS = types.float32[::1], types.int32[::1]
+VECTOR = VectorType()
+TILE = types.UniTuple(VECTOR, LANES)
+ARRAY, NUMBERS = types.float32[::1], types.int32[::1]
 
 
 def _fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
     return call(builder, f"llvm.fma.v{LANES}f32", a, b, c)
 
 
-def _bits(builder: Any, *vectors: Any) -> list[Any]:
-    return [builder.bitcast(vector, _INTS) for vector in vectors]
+def as_ints(builder: Any, *vectors: Any) -> list[Any]:
+    return [builder.bitcast(vector, INTS) for vector in vectors]
 
 
 def _any_less(builder: Any, a: Any, b: Any) -> Any:
@@ -52,94 +51,94 @@ def _any_less(builder: Any, a: Any, b: Any) -> Any:
     return builder.icmp_unsigned("!=", lanes, lanes.type(0))
 
 
-def _splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_FLOATS(ir.Undefined), value, _INT(0))
-    return builder.shuffle_vector(first, first, _INTS(None))
+def broadcast(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(FLOATS(ir.Undefined), value, INT(0))
+    return builder.shuffle_vector(first, first, INTS(None))
 
 
 def _vector_at(builder: Any, array: Any, at: Any) -> Any:
-    return builder.bitcast(builder.gep(array, [at]), _FLOATS.as_pointer())
+    return builder.bitcast(builder.gep(array, [at]), FLOATS.as_pointer())
 
 
 def _beside(builder: Any, tile: Any, array: Any, at: Any) -> Iterator[tuple[Any, Any]]:
     """tile[i] and array[at + i] in every lane. Lazily: loading them all first spills on AVX2."""
     start = builder.gep(array, [at])
     for i, total in enumerate(unpack_tuple(builder, tile)):
-        yield total, _splat(builder, builder.load(builder.gep(start, [_INT(i)])))
+        yield total, broadcast(builder, builder.load(builder.gep(start, [INT(i)])))
 
 
-@operation(_VECTOR(types.float32))
+@operation(VECTOR(types.float32))
 def splat(builder: Any, value: Any) -> Any:
-    return _splat(builder, value)
+    return broadcast(builder, value)
 
 
-@operation(_VECTOR(types.int32))
+@operation(VECTOR(types.int32))
 def splat_bits(builder: Any, bits: Any) -> Any:
-    return _splat(builder, builder.bitcast(bits, ir.FloatType()))
+    return broadcast(builder, builder.bitcast(bits, ir.FloatType()))
 
 
-@operation(_VECTOR(_ARRAY, types.intp))
+@operation(VECTOR(ARRAY, types.intp))
 def load(builder: Any, array: Any, at: Any) -> Any:
     return builder.load(_vector_at(builder, array, at), align=4)
 
 
-@operation(types.none(_ARRAY, types.intp, _VECTOR))
+@operation(types.none(ARRAY, types.intp, VECTOR))
 def store(builder: Any, array: Any, at: Any, vector: Any) -> None:
     builder.store(vector, _vector_at(builder, array, at), align=4)
 
 
-@operation(_VECTOR(_VECTOR, _VECTOR, _VECTOR))
+@operation(VECTOR(VECTOR, VECTOR, VECTOR))
 def fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
     """a · b + c, rounded once."""
     return _fma(builder, a, b, c)
 
 
-@operation(_VECTOR(_VECTOR, _VECTOR, _VECTOR, _VECTOR))
+@operation(VECTOR(VECTOR, VECTOR, VECTOR, VECTOR))
 def if_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
 
 
-@operation(_VECTOR(_VECTOR, _VECTOR, _VECTOR, _VECTOR))
+@operation(VECTOR(VECTOR, VECTOR, VECTOR, VECTOR))
 def if_equal(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return builder.select(builder.fcmp_ordered("==", a, b), then, otherwise)
 
 
-@operation(types.boolean(_VECTOR, _VECTOR))
+@operation(types.boolean(VECTOR, VECTOR))
 def any_less(builder: Any, a: Any, b: Any) -> Any:
     return _any_less(builder, a, b)
 
 
-@operation(_VECTOR(_VECTOR, _VECTOR))
+@operation(VECTOR(VECTOR, VECTOR))
 def bit_or(builder: Any, a: Any, b: Any) -> Any:
-    return builder.bitcast(builder.or_(*_bits(builder, a, b)), _FLOATS)
+    return builder.bitcast(builder.or_(*as_ints(builder, a, b)), FLOATS)
 
 
-@operation(_VECTOR(_VECTOR, _VECTOR))
+@operation(VECTOR(VECTOR, VECTOR))
 def bit_and(builder: Any, a: Any, b: Any) -> Any:
-    return builder.bitcast(builder.and_(*_bits(builder, a, b)), _FLOATS)
+    return builder.bitcast(builder.and_(*as_ints(builder, a, b)), FLOATS)
 
 
-@operation(types.UniTuple(_VECTOR, 2)(_VECTOR, _VECTOR))
+@operation(types.UniTuple(VECTOR, 2)(VECTOR, VECTOR))
 def order_bits(builder: Any, a: Any, b: Any) -> Any:
     """Each lane's lesser and greater as integers, which is how floats from zero up compare."""
     names = f"llvm.smin.v{LANES}i32", f"llvm.smax.v{LANES}i32"
-    return [builder.bitcast(call(builder, name, *_bits(builder, a, b)), _FLOATS) for name in names]
+    return [builder.bitcast(call(builder, name, *as_ints(builder, a, b)), FLOATS) for name in names]
 
 
-@operation(_VECTOR(_VECTOR, _VECTOR))
+@operation(VECTOR(VECTOR, VECTOR))
 def push_bit(builder: Any, word: Any, values: Any) -> Any:
     """Shifts each lane's 32 bits left, and sets the lowest where the value is not zero."""
-    bit = builder.zext(builder.fcmp_ordered("!=", values, _FLOATS(None)), _INTS)
-    bits = builder.bitcast(word, _INTS)
-    return builder.bitcast(builder.or_(builder.add(bits, bits), bit), _FLOATS)
+    bit = builder.zext(builder.fcmp_ordered("!=", values, FLOATS(None)), INTS)
+    bits = builder.bitcast(word, INTS)
+    return builder.bitcast(builder.or_(builder.add(bits, bits), bit), FLOATS)
 
 
-@operation(_TILE())
+@operation(TILE())
 def zero_tile(builder: Any) -> Any:
-    return [_FLOATS(None)] * LANES
+    return [FLOATS(None)] * LANES
 
 
-@operation(_TILE(_TILE, _VECTOR, _ARRAY, types.intp))
+@operation(TILE(TILE, VECTOR, ARRAY, types.intp))
 def add_squared_gaps(builder: Any, tile: Any, vector: Any, array: Any, at: Any) -> Any:
     """tile[i] + (vector − array[at + i])²."""
     sums = []
@@ -149,7 +148,7 @@ def add_squared_gaps(builder: Any, tile: Any, vector: Any, array: Any, at: Any) 
     return sums
 
 
-@operation(_TILE(_TILE, _VECTOR, _ARRAY, types.intp))
+@operation(TILE(TILE, VECTOR, ARRAY, types.intp))
 def add_absolute_gaps(builder: Any, tile: Any, vector: Any, array: Any, at: Any) -> Any:
     """tile[i] + |vector − array[at + i]|."""
     return [
@@ -158,18 +157,18 @@ def add_absolute_gaps(builder: Any, tile: Any, vector: Any, array: Any, at: Any)
     ]
 
 
-@operation(_TILE(_TILE, _VECTOR, _ARRAY, types.intp))
+@operation(TILE(TILE, VECTOR, ARRAY, types.intp))
 def add_differing_bits(builder: Any, tile: Any, vector: Any, array: Any, at: Any) -> Any:
     """tile[i] + the number of bits in which vector and array[at + i] differ."""
     sums = []
     for total, word in _beside(builder, tile, array, at):
-        differing = builder.xor(*_bits(builder, vector, word))
+        differing = builder.xor(*as_ints(builder, vector, word))
         count = call(builder, f"llvm.ctpop.v{LANES}i32", differing)
-        sums.append(builder.fadd(total, builder.sitofp(count, _FLOATS)))
+        sums.append(builder.fadd(total, builder.sitofp(count, FLOATS)))
     return sums
 
 
-@operation(_VECTOR(_TILE))
+@operation(VECTOR(TILE))
 def least(builder: Any, tile: Any) -> Any:
     vectors = unpack_tuple(builder, tile)
     while len(vectors) > 1:
@@ -178,7 +177,7 @@ def least(builder: Any, tile: Any) -> Any:
     return vectors[0]
 
 
-@operation(types.intp(_TILE, _VECTOR, types.intp, _ARRAY, _NUMBERS, types.intp))
+@operation(types.intp(TILE, VECTOR, types.intp, ARRAY, NUMBERS, types.intp))
 def append_less(
     builder: Any, tile: Any, bound: Any, first: Any, vectors: Any, numbers: Any, count: Any
 ) -> Any:
@@ -186,9 +185,90 @@ def append_less(
 
     Returns the new count. All are written and only some kept, since a branch would mispredict.
     """
-    vectors, first = builder.bitcast(vectors, _FLOATS.as_pointer()), builder.trunc(first, _INT)
+    vectors, first = builder.bitcast(vectors, FLOATS.as_pointer()), builder.trunc(first, INT)
     for i, vector in enumerate(unpack_tuple(builder, tile)):
         builder.store(vector, builder.gep(vectors, [count]), align=4)
-        builder.store(builder.add(first, _INT(i)), builder.gep(numbers, [count]))
+        builder.store(builder.add(first, INT(i)), builder.gep(numbers, [count]))
         count = builder.add(count, builder.zext(_any_less(builder, vector, bound), count.type))
     return count
+
+
+@operation(VECTOR(VECTOR, VECTOR))
+def plus(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fadd(a, b)
+
+
+@operation(VECTOR(VECTOR, VECTOR))
+def minus(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fsub(a, b)
+
+
+@operation(VECTOR(VECTOR, VECTOR))
+def times(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fmul(a, b)
+
+
+@operation(VECTOR(VECTOR, VECTOR))
+def lesser(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+@operation(VECTOR(VECTOR, VECTOR))
+def greater(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@operation(VECTOR(VECTOR))
+def absolute(builder: Any, vector: Any) -> Any:
+    return call(builder, f"llvm.fabs.v{LANES}f32", vector)
+
+
+@operation(VECTOR(VECTOR))
+def root(builder: Any, vector: Any) -> Any:
+    return call(builder, f"llvm.sqrt.v{LANES}f32", vector)
+
+
+@operation(types.intp(VECTOR, VECTOR))
+def lanes_within(builder: Any, vector: Any, limit: Any) -> Any:
+    """A bit for each lane that is at most its limit."""
+    lanes = builder.bitcast(builder.fcmp_ordered("<=", vector, limit), ir.IntType(LANES))
+    return builder.zext(lanes, ir.IntType(64))
+
+
+@operation(types.intp(types.intp))
+def first_lane(builder: Any, lanes: Any) -> Any:
+    """The lowest bit that is set, or the last lane if none is."""
+    return builder.cttz(builder.or_(lanes, lanes.type(1 << LANES - 1)), ir.IntType(1)(1))
+
+
+@operation(types.int32(types.float32))
+def bits_of(builder: Any, value: Any) -> Any:
+    return builder.bitcast(value, INT)
+
+
+@operation(types.int32(VECTOR, types.intp))
+def bits_in(builder: Any, vector: Any, lane: Any) -> Any:
+    return builder.extract_element(*as_ints(builder, vector), lane)
+
+
+@operation(VECTOR(VECTOR, types.intp, types.float32))
+def with_lane(builder: Any, vector: Any, lane: Any, value: Any) -> Any:
+    return builder.insert_element(vector, value, lane)
+
+
+def _across(builder: Any, order: str, vector: Any) -> Any:
+    """The lane that comes first in that order, by halves."""
+    for step in (8, 4, 2, 1)[LANES == 8 :]:
+        other = builder.shuffle_vector(vector, vector, INTS([i ^ step for i in range(LANES)]))
+        vector = builder.select(builder.fcmp_ordered(order, vector, other), vector, other)
+    return builder.extract_element(vector, INT(0))
+
+
+@operation(types.float32(VECTOR))
+def least_lane(builder: Any, vector: Any) -> Any:
+    return _across(builder, "<", vector)
+
+
+@operation(types.float32(VECTOR))
+def greatest_lane(builder: Any, vector: Any) -> Any:
+    return _across(builder, ">", vector)

@@ -1,0 +1,152 @@
+"""Every way to find neighbours against docs/fitness.md's definition, to the last bit."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hbfs.scoring.knn import search as module
+from hbfs.scoring.knn.products import WIDTHS
+from hbfs.scoring.knn.search import Search
+
+seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
+KINDS = {
+    "normal": lambda rng, n: rng.normal(size=n),
+    "bits": lambda rng, n: rng.integers(2, size=n),
+    "levels": lambda rng, n: rng.integers(5, size=n),
+    "tenths": lambda rng, n: rng.integers(30, size=n) * 0.1,  # ties up to rounding
+    "constant": lambda rng, n: np.full(n, 7),
+    "sparse": lambda rng, n: rng.normal(size=n) * (rng.random(n) < 0.1),
+    "tails": lambda rng, n: rng.standard_cauchy(size=n),
+    "ends": lambda rng, n: rng.choice([-3, 3], size=n) + rng.normal(size=n) / 100,
+    "stamps": lambda rng, n: 1.7e9 + rng.integers(100, size=n),
+    "sorted": lambda rng, n: np.linspace(0, 5, n),
+    "tiny": lambda rng, n: rng.normal(size=n) * 1e-33,
+    "huge": lambda rng, n: rng.normal(size=n) * 1e30,
+}
+kinds = st.lists(st.sampled_from([*KINDS, "normal", "normal"]), min_size=1, max_size=3)
+
+
+def table(seed, rows, size, kinds):
+    rng = np.random.default_rng(seed)
+    return np.column_stack([KINDS[rng.choice(kinds)](rng, rows) for _ in range(size)]).astype(float)
+
+
+def fused(gap, total):
+    """gap² + total rounded once: float64 holds the square, and the sum is rounded to odd."""
+    a, b = gap.astype(float) ** 2, total.astype(float)
+    rough = a + b
+    lost = np.minimum(a, b) - (rough - np.maximum(a, b))
+    bits = rough.view(np.int64)
+    return ((bits - (lost < 0)) | (lost != 0)).view(float).astype(np.float32)
+
+
+def reference(train, test, k, manhattan=False):
+    sample = np.sort(train[:: -(-len(train) // 16)], axis=0)
+    shifted = np.vstack([train, test]) - sample[(len(sample) - 1) // 2]
+    values = np.ldexp(shifted, 48 - np.frexp(abs(shifted).max())[1]).astype(np.float32)
+    total = np.zeros((len(test), len(train)), np.float32)
+    for column in values.T:
+        gap = column[len(train) :, None] - column[: len(train)]
+        total = total + abs(gap) if manhattan else fused(gap, total)
+    return total.argsort(axis=1, kind="stable")[:, :k].ravel()
+
+
+def search_of(train, test, k, manhattan=False):
+    """The table has a further column, which `all_but_last` leaves out."""
+    train, test = (np.column_stack([part, 1e40 * np.arange(len(part))]) for part in (train, test))
+    targets = np.random.default_rng(0).integers(3, size=len(train)).astype(float)
+    return Search(train, test, np.arange(train.shape[1]), targets, k, False, manhattan)
+
+
+def all_but_last(size):
+    return np.arange(size + 1) < size
+
+
+@seeded
+@given(
+    seed=st.integers(0, 2**32),
+    rows=st.sampled_from([1, 2, 15, 17, 64, 130, 257, 700, 4200]),
+    tested=st.sampled_from([1, 16, 37, 300]),
+    size=st.integers(1, 7),
+    kinds=kinds,
+    k=st.sampled_from([1, 2, 5, 6, 8, 9, 40]),
+    manhattan=st.booleans(),
+)
+def test_the_tree_and_the_scan_are_exact(seed, rows, tested, size, kinds, k, manhattan):
+    X, k = table(seed, rows + tested, size, kinds), min(k, rows)
+    search, mask = search_of(X[:rows], X[rows:], k, manhattan), all_but_last(size)
+    expected = reference(X[:rows], X[rows:], k, manhattan)
+    assert np.array_equal(search._find(mask, [module._TREE]), expected)
+    assert np.array_equal(search.neighbours(mask[None]), expected)
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_a_sieve_is_exact_or_gives_up(width):
+    finished = []
+
+    @seeded
+    @given(
+        seed=st.integers(0, 2**32),
+        rows=st.integers(2500, 6000),
+        tested=st.integers(1, 50),
+        size=st.integers(1, 35),
+        kinds=kinds,
+        k=st.sampled_from([1, 2, 5, 9]),
+    )
+    def check(seed, rows, tested, size, kinds, k):
+        X = table(seed, rows + tested, size, kinds)
+        found = search_of(X[:rows], X[rows:], k)._find(all_but_last(size), [width])
+        finished.append(found is not None)
+        assert found is None or np.array_equal(found, reference(X[:rows], X[rows:], k))
+
+    check()
+    assert 0.4 < np.mean(finished) < 1
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("size", [1, 2, 5])
+def test_a_sieve_keeps_a_neighbour_that_the_grid_moves_away(width, size):
+    # Rows so close that the grid alone would often put them in the wrong order.
+    rng = np.random.default_rng(size)
+    test, train = rng.uniform(-1, 1, (48, size)), rng.choice([-1.2, 1.2], (40_000, size))
+    step = 1.2 / (127 if width == 8 else 2**14 / size**0.5)
+    near = np.repeat(test, 4, axis=0) + rng.uniform(-2, 2, (192, size)) * step
+    train[rng.choice(len(train), 192, replace=False)] = near
+    found = search_of(train, test, 1)._find(all_but_last(size), [width])
+    assert np.array_equal(found, reference(train, test, 1))
+
+
+def test_a_batch_whose_subsets_take_different_ways():
+    kinds = ["normal"] * 6 + ["bits"] * 2 + ["huge"]
+    X = np.hstack([table(seed, 5200, 1, [kind]) for seed, kind in enumerate(kinds)])
+    train, test, labels = X[:4300], X[4300:], np.arange(4300.0) % 3
+    masks = np.array([np.isin(range(9), c) for c in ([0], range(6), [6, 7], [*range(6), 8])])
+    search = Search(train, test, np.arange(9), labels, 5, False, False)
+    assert search._plans(masks)[:3] == [
+        [module._TREE],
+        [*WIDTHS, module._TREE] if WIDTHS else [],
+        [],
+    ]
+    expected = np.array([reference(train[:, mask], test[:, mask], 5) for mask in masks])
+    assert np.array_equal(search.neighbours(masks), expected.ravel())
+    predictions = np.zeros((4, 901))
+    search.predict(masks, predictions, 1)
+    votes = (labels[expected.reshape(4, 900, 5, 1)] == range(3)).sum(axis=2)
+    assert np.array_equal(predictions[:, 1:], votes.argmax(axis=2))
+
+
+@pytest.mark.skipif(8 not in WIDTHS, reason="this CPU's own ways are the narrow ones")
+def test_avx2_gives_the_same_answers():
+    chosen = "exact or moves_away or different_ways"
+    subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", chosen],
+        env=os.environ | {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"},
+        cwd=Path(__file__).parents[2],
+        check=True,
+    )
