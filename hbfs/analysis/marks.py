@@ -1,57 +1,79 @@
 """Each algorithm against the control on each dataset, from their paired runs."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
 from hbfs.analysis import statistics
-from hbfs.analysis.metrics import Metric
+from hbfs.analysis.metrics import HELDOUT_ERROR, Metric
+from hbfs.analysis.summary import on_known_splits, protocol_of
 from hbfs.analysis.ties import differences
 from hbfs.arrays import Floats
-from hbfs.spec.protocol import FILE, LOO, Protocol
+from hbfs.spec.protocol import FILE, LOO
 
 BETTER, SAME, WORSE = "+", "=", "−"
+_OF_ONE_ROW = ("heldout_accuracy", "heldout_mae")
+_RESULTS = ["pairs", "corrected", "signed_rank", "p", "lean"]
 
 
 def is_resampled(runs: pd.DataFrame, metric: Metric) -> bool:
-    """Whether held-out scores come from several splits of the same rows, and so are correlated.
+    """Whether each split tests other rows of one table, so that their scores are correlated.
 
-    A test file, the latest rows and leave-one-out test every run on the very same rows.
+    A test file and the latest rows test every run on the very same rows. So does leave-one-out,
+    unless one row defines the measure: then it is cross-validation with a fold for each row.
     """
-    outer = Protocol.named(runs["protocol"].iloc[0]).outer
-    fixed = outer in (FILE, LOO) or (outer.forward and isinstance(outer.size, float))
+    outer = protocol_of(runs).outer
+    if outer == LOO:
+        plain_error = metric == HELDOUT_ERROR and runs["scoring"].iloc[0] == "accuracy"
+        return plain_error or metric.name.startswith(_OF_ONE_ROW)
+    fixed = outer == FILE or (outer.forward and isinstance(outer.size, float))
     return metric.heldout and not fixed
 
 
-def fewest_runs(resampled: bool) -> int:
-    """With fewer paired runs the test cannot be significant, so nothing is marked."""
+def fewest_pairs(resampled: bool) -> int:
+    """With fewer the test cannot be significant, so it is not made."""
     return 2 if resampled else statistics.pairs_needed(1)
 
 
-def dataset_marks(runs: pd.DataFrame, metric: Metric, control: str) -> pd.DataFrame:
-    """Dataset × algorithm: the algorithm's mark against the control, or "" for no test."""
-    datasets, names = runs["dataset"].unique(), list(runs["algorithm"].unique())
+def dataset_tests(runs: pd.DataFrame, metric: Metric, control: str) -> pd.DataFrame:
+    """A row for each dataset and algorithm that has enough pairs with the control.
+
+    `p` is the `corrected` t-test's where that applies, and otherwise the `signed_rank` test's.
+    `holm` adjusts it for all the rows, and `lean` is 1 where the algorithm is ahead, or else −1.
+    """
     resampled = is_resampled(runs, metric)
+    runs = runs[on_known_splits(runs)]
     # Repeats of one split, as forward folds are, show no more of new rows than it does once.
-    keys = [runs[key] for key in ("dataset", "split" if resampled else "run", "algorithm")]
-    merits = metric.oriented(metric.of(runs)).groupby(keys).mean().unstack()[names]
+    unit = ["split"] if resampled else ["run"] if metric.heldout else ["run", "fold", "split"]
+    keys = [runs[key] for key in ("dataset", *unit, "algorithm")]
+    merits = metric.oriented(metric.of(runs)).groupby(keys).mean().unstack()
     fractions = runs.groupby("dataset")["test_fraction"].mean()
-    at = names.index(control)
-    marks = np.full((len(datasets), len(names)), "")
-    for row, dataset in enumerate(datasets):
-        merit = merits.loc[dataset].to_numpy()
-        for column in set(range(len(names))) - {at}:
-            pairs = merit[~np.isnan(merit[:, [column, at]]).any(axis=1)]
-            if len(pairs) >= fewest_runs(resampled):
+    rows = []
+    for dataset, merit in merits.groupby("dataset") if control in merits else ():
+        for label in merits.columns.drop(control):
+            pairs = np.column_stack([merit[label], merit[control]])
+            pairs = pairs[~np.isnan(pairs).any(axis=1)]
+            if len(pairs) >= fewest_pairs(resampled):
                 fraction = float(fractions[dataset]) if resampled else None
-                marks[row, column] = _mark(pairs[:, column], pairs[:, at], fraction)
-    return pd.DataFrame(marks, datasets, names)
+                rows.append([dataset, label, *_test(pairs[:, 0], pairs[:, 1], fraction)])
+    tests = pd.DataFrame(rows, columns=["dataset", "algorithm", *_RESULTS])
+    return tests.assign(holm=statistics.holm(tests["p"]))
 
 
-def _mark(rival: Floats, control: Floats, test_fraction: float | None) -> str:
+def dataset_marks(runs: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
+    """Dataset × algorithm: the algorithm's mark against the control, or "" for no test."""
+    marks = pd.DataFrame("", runs["dataset"].unique(), runs["algorithm"].unique())
+    for test in tests.itertuples():
+        sign = BETTER if test.lean > 0 else WORSE
+        marks.loc[test.dataset, test.algorithm] = sign if test.p < statistics.LEVEL else SAME
+    return marks
+
+
+def _test(rival: Floats, control: Floats, test_fraction: float | None) -> list[float]:
+    plus, minus, signed_rank = statistics.wilcoxon(rival, control)
     if test_fraction is None:
-        plus, minus, p = statistics.wilcoxon(rival, control)
-        ahead = plus > minus
-    else:
-        p = statistics.nadeau_bengio(rival, control, test_fraction)
-        ahead = differences(rival, control).mean() > 0
-    return SAME if p >= statistics.LEVEL else BETTER if ahead else WORSE
+        return [len(rival), math.nan, signed_rank, signed_rank, 1 if plus > minus else -1]
+    corrected = statistics.nadeau_bengio(rival, control, test_fraction)
+    ahead = differences(rival, control).mean() > 0
+    return [len(rival), corrected, signed_rank, corrected, 1 if ahead else -1]

@@ -57,6 +57,7 @@ HELDOUT_ERROR = Metric(
 )
 HYPERVOLUME = Metric("hypervolume", "search hypervolume", True, 4)
 HELDOUT_HYPERVOLUME = Metric("heldout_hypervolume", "held-out hypervolume", True, 4, heldout=True)
+IGD = Metric("igd", "IGD", False, 4)
 HELDOUT_MEASURES = [
     HELDOUT_ACCURACY,
     *(
@@ -94,6 +95,7 @@ METRICS = {
         FITNESS,
         HYPERVOLUME,
         HELDOUT_HYPERVOLUME,
+        IGD,
         SIZE,
         SIZE_RATIO,
         SECONDS,
@@ -102,7 +104,17 @@ METRICS = {
     )
 }
 
-_SCORE_TITLES = {"balanced_accuracy": "balanced accuracy", "f1_macro": "macro F1", "r2": "R²"}
+_SCORE_TITLES = {
+    "balanced_accuracy": "balanced accuracy",
+    "f1": "F1",
+    "f1_macro": "macro F1",
+    "roc_auc": "AUC",
+    "roc_auc_ovr": "AUC",
+    "matthews_corrcoef": "MCC",
+    "r2": "R²",
+    "neg_root_mean_squared_error": "negative RMSE",
+    "neg_mean_absolute_error": "negative MAE",
+}
 
 
 def by_judge(metric: Metric, judge: str) -> Metric:
@@ -115,11 +127,16 @@ def judges_of(columns: Iterable[str]) -> list[str]:
 
 
 def find_metric(name: str, judges: Iterable[str] = ()) -> Metric:
-    """A held-out measure may go without its prefix, as auc does for heldout_auc."""
-    heldout = [HELDOUT_SCORE, *HELDOUT_MEASURES]
+    """A held-out measure may go without its prefix, as auc does for heldout_auc.
+
+    A judge's name alone means its score.
+    """
+    heldout, judges = [HELDOUT_SCORE, *HELDOUT_MEASURES], list(judges)
     heldout += [by_judge(metric, judge) for metric in heldout for judge in judges]
     metrics = METRICS | {metric.name: metric for metric in heldout}
     aliases = {"time": "seconds"} | {known.replace("_", "-"): known for known in metrics}
+    aliases |= {judge: by_judge(HELDOUT_SCORE, judge).name for judge in judges}
+    aliases["search_hypervolume"] = HYPERVOLUME.name
     for prefix in ("", "held_out_", "held-out-"):
         aliases |= {prefix + each.name.removeprefix("heldout_"): each.name for each in heldout}
     return metrics[match_name(name, metrics, "metric", aliases)]
@@ -127,10 +144,10 @@ def find_metric(name: str, judges: Iterable[str] = ()) -> Metric:
 
 def for_scoring(metric: Metric, scoring: str) -> Metric:
     """A score, titled as the measure that the study chose."""
-    if "score" not in metric.name:
+    if not metric.name.startswith((HELDOUT_SCORE.name, SEARCH_SCORE.name)):
         return metric
     if scoring == "accuracy":
         metric = replace(metric, name=metric.name.replace("score", "accuracy", 1))
     title = metric.title.replace("score", _SCORE_TITLES.get(scoring, scoring), 1)
-    percent = scoring in ("accuracy", "balanced_accuracy", "f1_macro")
+    percent = scoring in ("accuracy", "balanced_accuracy", "f1", "f1_macro")
     return replace(metric, title=title, unit="%" * percent, decimals=2 if percent else 4)

@@ -9,7 +9,11 @@ from hbfs.arrays import Masks
 
 def subset_masks(subsets: Iterable[Sequence[int]], features: int) -> Masks:
     """A row for each subset of feature indices."""
-    return np.array([np.isin(np.arange(features), subset) for subset in subsets], dtype=np.bool_)
+    chosen = list(subsets)
+    masks = np.zeros((len(chosen), features), dtype=np.bool_)
+    for mask, subset in zip(masks, chosen, strict=True):
+        mask[list(subset)] = True
+    return masks
 
 
 def recovery(subset: Collection[str], relevant: Collection[str]) -> tuple[bool, float, int]:

@@ -1,13 +1,45 @@
 """Runs of one setting and protocol become dataset × algorithm frames."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from hbfs.analysis.metrics import Metric
+from hbfs.analysis.metrics import HELDOUT_MEASURES, Metric
 from hbfs.arrays import Floats
 from hbfs.errors import HbfsError
+from hbfs.spec.protocol import LOO, Protocol
 
 PAIRING = ["dataset", "run", "fold", "split"]  # equal for runs that met the same rows
+
+
+def protocol_of(runs: pd.DataFrame) -> Protocol:
+    return Protocol.named(runs["protocol"].iloc[0])
+
+
+def searched_here(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs[runs["imported"] == ""]
+
+
+def on_known_splits(runs: pd.DataFrame) -> pd.Series:
+    """All but imported runs and means; imported subsets were rescored on the study's splits."""
+    return ~runs["imported"].isin(["runs", "means"])
+
+
+def parameter_values(run: pd.Series) -> dict[str, Any]:
+    """As they were when the run was made. Store format 1 kept only those that were set."""
+    return (run["defaults"] if isinstance(run["defaults"], dict) else {}) | run["parameters"]
+
+
+def observations(runs: pd.DataFrame, metric: Metric) -> pd.Series:
+    """The values whose spread is shown, indexed by dataset and algorithm.
+
+    They are the folds' own, but under leave-one-out a held-out score is that of a whole run.
+    """
+    values, keys = metric.of(runs), [runs["dataset"], runs["algorithm"]]
+    if metric.heldout and protocol_of(runs).outer == LOO:
+        return values.groupby([*keys, runs["run"].fillna(0)]).mean().droplevel(2)
+    return values.set_axis(pd.MultiIndex.from_arrays(keys))
 
 
 def by_dataset(runs: pd.DataFrame, metric: Metric, statistic: str = "mean") -> pd.DataFrame:
@@ -16,18 +48,35 @@ def by_dataset(runs: pd.DataFrame, metric: Metric, statistic: str = "mean") -> p
         raise HbfsError("Runs of different settings or protocols cannot be summarised together.")
     extremes = ("max", "min") if metric.higher_is_better else ("min", "max")
     reduction = {"best": extremes[0], "worst": extremes[1]}.get(statistic, statistic)
-    cells = metric.of(runs).groupby([runs["dataset"], runs["algorithm"]]).agg(reduction).unstack()
-    return cells.reindex(index=runs["dataset"].unique(), columns=runs["algorithm"].unique())
+    cells = observations(runs, metric).groupby(level=[0, 1]).agg(reduction)
+    if statistic != "mean":  # a published mean says nothing else of its runs, but for its sd
+        for _, row in runs[runs["imported"] == "means"].iterrows():
+            given = _published_sd(row, metric) if statistic == "std" else np.nan
+            cells[row["dataset"], row["algorithm"]] = given
+    return cells.unstack().reindex(
+        index=runs["dataset"].unique(), columns=runs["algorithm"].unique()
+    )
+
+
+def _published_sd(row: pd.Series, metric: Metric) -> float:
+    """It is that of the row's first measure, and of the score where that is the same."""
+    names = [*(each.name for each in HELDOUT_MEASURES), "heldout_score"]
+    first = row[[*names, "search_accuracy", "search_score"]].first_valid_index()
+    score = f"{str(first).partition('_')[0]}_score"
+    own = metric.name == first or (metric.name == score and row[score] == row[first])
+    return row["sd"] if own else np.nan
 
 
 def paired(runs: pd.DataFrame) -> pd.DataFrame:
-    """On each dataset, the runs whose split was met by every algorithm that ran on it.
+    """On each dataset, the runs whose split was met by every algorithm that hbfs ran on it.
 
     Splits differ in difficulty, so means over different run numbers would not be comparable.
+    Imported results cost no other run its place, and those on unknown splits all stay.
     """
-    entrants = runs.groupby("dataset")["algorithm"].transform("nunique")
-    present = runs.groupby(PAIRING)["algorithm"].transform("nunique")
-    return runs[present == entrants]
+    own = runs["algorithm"].where(runs["imported"] == "")
+    entrants = own.groupby(runs["dataset"]).transform("nunique")
+    present = own.groupby([runs[key] for key in PAIRING]).transform("nunique")
+    return runs[(present == entrants) | ~on_known_splits(runs)]
 
 
 def common_datasets(runs: pd.DataFrame) -> pd.DataFrame:

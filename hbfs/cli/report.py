@@ -21,11 +21,15 @@ DEFAULT_STUDY = "liu2024"
     help="md, latex, csv or html.  [default: all four]",
 )
 @click.option("--out", type=Path, metavar="DIR", help="For the files.  [default: DIR/report]")
+@click.option(
+    "--algo", "algorithms", multiple=True, metavar="A[,B]", help="Show only these, in this order."
+)
+@click.option("--dataset", "datasets", multiple=True, metavar="D[,E]", help="Show only these.")
 @click.option("--control", metavar="A", help="The algorithm to test against.  [default: the first]")
 @click.option(
     "--metric",
     metavar="NAME",
-    help="What is tested, as in auc, fitness or size.  "
+    help="What is tested, as in auc, fitness, size or hypervolume.  "
     "[default: heldout_score, or search_score where no rows are held out]",
 )
 @jobs_option
@@ -33,11 +37,13 @@ def command(
     directory: Path | None,
     formats: tuple[str, ...],
     out: Path | None,
+    algorithms: tuple[str, ...],
+    datasets: tuple[str, ...],
     control: str | None,
     metric: str | None,
     jobs: int | None,
 ) -> None:
-    """Print a study's tables, and write its tables and figures.
+    """Print a study's conclusion and main tables, and write its whole report.
 
     With DIR, this only reads the study stored there. Without, it gives the tables of Liu & Ren
     2024 from results/liu2024, first running whatever is missing there.
@@ -45,6 +51,7 @@ def command(
     \b
     hbfs report
     hbfs report results/adhoc --control bssa --metric fitness --format latex
+    hbfs report results/adhoc --algo hbcssdbo,bssa --dataset zoo,wine
     """
     from hbfs.analysis.metrics import find_metric
     from hbfs.report.render.terminal import print_document
@@ -57,17 +64,19 @@ def command(
     if metric is not None and directory is None:
         find_metric(metric)
     study = open_study(_finished_default(control, jobs) if directory is None else directory)
-    document, folder = study_document(study, control, metric), report_folder(study, out)
+    document = study_document(study, control, metric, algorithms, datasets)
+    folder = report_folder(study, out)
     try:
         print_document(document)
     finally:  # a reader that stops early, such as head, does not cost the files
         files = write_report(document, folder, wanted)
     entries = sorted({path.relative_to(folder).parts[0] for path in files})
-    click.echo(printable(f"\nWrote {len(files)} files to {folder}:\n  {'  '.join(entries)}"))
+    click.echo("\nThe files also hold the figures, the methods and an appendix of further tables.")
+    click.echo(printable(f"Wrote {len(files)} files to {folder}:\n  {'  '.join(entries)}"))
 
 
 def _finished_default(control: str | None, jobs: int | None) -> Path:
-    from hbfs.report.study import find_control
+    from hbfs.report.narrow import find_algorithm
     from hbfs.study.folders import RESULTS
     from hbfs.study.runner import prepare_study
     from hbfs.study.store import MANIFEST
@@ -75,7 +84,9 @@ def _finished_default(control: str | None, jobs: int | None) -> Path:
     study = prepare_study(DEFAULT_STUDY)
     folder, missing = study.store.directory, len(study.missing)
     if control is not None:
-        find_control(control, {cell.algorithm.label: cell.algorithm.title for cell in study.cells})
+        find_algorithm(
+            control, {cell.algorithm.label: cell.algorithm.title for cell in study.cells}
+        )
     lines = [f"No study was named, so this reports {DEFAULT_STUDY} (Liu & Ren 2024) from {folder}."]
     if missing:
         lines.append(

@@ -25,6 +25,7 @@ class Table:
     rows: Sequence[Sequence[Cell | str]]
     footer: Sequence[Sequence[Cell | str]] = ()  # means and totals; never sorted among the rows
     notes: Sequence[str] = ()
+    tested: bool = False  # it carries a test's results, so another with its numbers is no repeat
 
     def cells(self, rows: Sequence[Sequence[Cell | str]]) -> list[list[Cell]]:
         """Its rows or its footer as whole rows of cells."""
@@ -48,28 +49,49 @@ class Figure:
 
 @dataclass(frozen=True)
 class Verbatim:
-    """Text whose layout matters, such as a command or BibTeX."""
+    """Text whose layout matters, such as a command."""
 
     text: str
 
 
-Block: TypeAlias = Table | Figure | Verbatim | str
-Kind = TypeVar("Kind", Table, Figure)
+@dataclass(frozen=True)
+class Passage:
+    """Paragraphs for an author to paste. In them, [key] cites one of the document's references."""
+
+    name: str  # the stem of its LaTeX file
+    paragraphs: Sequence[str]
+
+
+Block: TypeAlias = Table | Figure | Verbatim | Passage | str
+Kind = TypeVar("Kind", Table, Figure, Passage)
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     blocks: Sequence[Block]
-    appendix: bool = False  # for look-up: written to files, left out of the terminal
+    appendix: bool = False  # for look-up: last in the files, and left out of the terminal
 
 
 @dataclass(frozen=True)
 class Document:
     title: str
     sections: Sequence[Section] = field(default_factory=list)
+    references: Mapping[str, str] = field(default_factory=dict)  # BibTeX entries, by key
+
+    @property
+    def main(self) -> list[Section]:
+        return [section for section in self.sections if not section.appendix]
+
+    @property
+    def appendix(self) -> list[Section]:
+        return [section for section in self.sections if section.appendix]
+
+    @property
+    def bibtex(self) -> str:
+        return "\n\n".join(self.references.values())
 
     def find(self, kind: type[Kind]) -> Iterator[Kind]:
-        """Its tables, or its figures."""
+        """Its tables, its figures or its passages."""
         blocks = (block for section in self.sections for block in section.blocks)
         return (block for block in blocks if isinstance(block, kind))

@@ -1,23 +1,27 @@
 """A stored study's whole report. Making it runs no search and imports no plug-in."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
 
+from hbfs.analysis.fronts import with_fronts
 from hbfs.analysis.metrics import Metric, find_metric, judges_of
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
-from hbfs.report.document import Block, Cell, Document, Figure, Section, Table
+from hbfs.report.document import Block, Cell, Document, Figure, Passage, Section, Table
+from hbfs.report.narrow import Names, find_algorithm, narrowed
 from hbfs.report.render.write import FORMATS, parse_formats, write_report
 from hbfs.report.sections import regret
+from hbfs.report.sections.conclusion import conclusion_section
+from hbfs.report.sections.fronts import FRONT_METRICS
 from hbfs.report.sections.general import group_sections
-from hbfs.report.sections.group import make_groups
-from hbfs.report.sections.methods import methods_sections
-from hbfs.report.wording import counted
+from hbfs.report.sections.group import Group, make_groups
+from hbfs.report.sections.methods import methods_sections, references
+from hbfs.report.wording import counted, listed
 from hbfs.study.config import REPORTS
 from hbfs.study.results import Study, open_study
 
@@ -31,53 +35,93 @@ def report_study(
     out: str | Path | None = None,
     control: str | None = None,
     metric: str | None = None,
+    algorithms: Names = None,
+    datasets: Names = None,
 ) -> list[Path]:
     """Writes what `hbfs report DIRECTORY` writes, and returns the files' paths."""
     formats, study = parse_formats(formats), open_study(directory)
-    return write_report(study_document(study, control, metric), report_folder(study, out), formats)
+    document = study_document(study, control, metric, algorithms, datasets)
+    return write_report(document, report_folder(study, out), formats)
 
 
 def report_folder(study: Study, out: str | Path | None = None) -> Path:
     return study.directory / "report" if out is None else Path(out).expanduser()
 
 
-def study_document(study: Study, control: str | None = None, metric: str | None = None) -> Document:
-    """The control defaults to the first algorithm, and the metric to held-out accuracy if any."""
-    runs, title = study.runs, f"Study {study.name}"
-    if runs.empty:
+def study_document(
+    whole: Study,
+    control: str | None = None,
+    metric: str | None = None,
+    algorithms: Names = None,
+    datasets: Names = None,
+) -> Document:
+    """The control defaults to the first algorithm, and the metric to the held-out score if any."""
+    if whole.runs.empty:
         raise HbfsError(
-            f"The study in {study.directory} has no finished run to report: {len(study.failures)} "
-            f"failed and {len(study.missing)} not run. Repeat its hbfs run command."
+            f"The study in {whole.directory} has no finished run to report: {len(whole.failures)} "
+            f"failed and {len(whole.missing)} not run. Repeat its hbfs run command."
         )
-    titles = dict(zip(runs["algorithm"], runs["title"], strict=True))
-    chosen = None if control is None else find_control(control, titles)
-    groups = make_groups(runs, chosen, None if metric is None else _measured(runs, metric))
-    kind = study.config.get("report")
-    own: list[Section] = []
+    # An algorithm that is not shown still counts towards the optimum and the best front.
+    whole = replace(whole, runs=with_fronts(whole.runs.reset_index(drop=True)))
+    study = narrowed(whole, algorithms, datasets)
+    kind, own, runs = study.config.get("report"), [], study.runs
     if kind:
-        module = import_module(f"hbfs.papers.{match_name(kind, REPORTS, 'report')}")
-        own = module.sections(study)
-    general = [section for group in groups for section in group_sections(group, brief=bool(own))]
-    if kind != "audit" and runs["algorithm"].nunique() + runs["proves_optimum"].any() > 1:
-        general += regret.sections(runs)
-    general += methods_sections(study, groups)
-    return Document(
-        title, [*_gaps(study), *_data_notes(study), *own, *_without_repeats(general, own)]
+        paper = import_module(f"hbfs.papers.{match_name(kind, REPORTS, 'report')}")
+        own = paper.sections(study)
+        # A paper tabulates its side readings itself, unless they are asked for by name.
+        if hasattr(paper, "featured") and not algorithms and len(paper.featured(runs)):
+            runs = paper.featured(runs)
+    titles = dict(zip(runs["algorithm"], runs["title"], strict=True))
+    chosen = None if control is None else find_algorithm(control, titles)
+    groups = make_groups(runs, chosen, None if metric is None else _measured(runs, metric))
+
+    opening = conclusion_section(groups, list(_warnings(whole, study, groups)))
+    notices = [*_gaps(study), *_data_notes(study)]
+    general = methods_sections(replace(study, runs=runs), groups)
+    general += [section for group in groups for section in group_sections(group, brief=bool(own))]
+    if kind != "audit" and whole.runs["algorithm"].nunique() > 1:
+        general += regret.sections(whole.runs, runs.index)
+    if any(section.title == opening.title for section in own):
+        opening = replace(opening, title="Conclusion of the general tests")
+    first = [*notices, *own, opening] if own else [opening, *notices]
+    document = Document(f"Study {study.name}", [*first, *_without_repeats(general, own)])
+    text = " ".join(part for passage in document.find(Passage) for part in passage.paragraphs)
+    return replace(document, references=references(text))
+
+
+def _warnings(whole: Study, study: Study, groups: Sequence[Group]) -> Iterator[str]:
+    """What a reader of the conclusion alone must know."""
+    if study.failures or study.missing:
+        yield "The study is incomplete, so these figures may change."
+    if leaky := [name for name, notes in study.notes.items() if "Possible leak" in str(notes)]:
+        yield f"A possible leak in {listed(leaky)} may inflate every score: see “About the data”."
+    for label in dict.fromkeys(g.number for g in groups if ", scorer " in g.setting):
+        which = f"setting {label}" if label else "this setting"
+        yield (
+            f"The runs of {which} were scored or split by other code than the study's other runs, "
+            "so they are never compared with those. Run all the algorithms again to compare them."
+        )
+    shown, stored = (
+        [part.runs[key].nunique() for key in ("algorithm", "dataset")] for part in (study, whole)
     )
-
-
-def find_control(typed: str, titles: Mapping[str, str]) -> str:
-    """The algorithm of that name, or else the only one of that title."""
-    uses = Counter(titles.values())
-    aliases = {title: label for label, title in titles.items() if uses[title] == 1}
-    return match_name(typed, titles, "control", aliases)
+    if shown != stored:
+        yield (
+            f"This report shows {shown[0]} of the study's {counted(stored[0], 'algorithm')} and "
+            f"{shown[1]} of its {counted(stored[1], 'dataset')}; its tests do not allow for that "
+            "choice."
+        )
 
 
 def _measured(runs: pd.DataFrame, typed: str) -> Metric:
     metric = find_metric(typed, judges_of(runs))
     if metric.of(runs).isna().all():
         cause = "it does not suit the task, or these runs did not store it. Test heldout_score."
-        if runs["heldout_score"].isna().all():
+        if metric in FRONT_METRICS:
+            cause = (
+                "runs of store format 1 have no fronts, IGD needs two algorithms, and held-out "
+                "hypervolume needs more than one held-out row a fold."
+            )
+        if metric.heldout and runs["heldout_score"].isna().all():
             cause = (
                 "its protocol holds no rows out. Test search_score, or run the study with "
                 "--protocol heldout."
@@ -143,13 +187,13 @@ def _without_repeats(general: Sequence[Section], own: Sequence[Section]) -> Iter
 
 
 def _content(block: Block) -> Hashable:
-    """A table's row names and numbers. One that also carries tests' marks repeats nothing."""
+    """A table's row names and numbers. One that also carries tests repeats nothing."""
     if isinstance(block, Figure):
         return block.subject
     if not isinstance(block, Table):
         return None
     rows = block.cells(block.rows)
-    if not any(block.numeric_columns()) or any("mark" in c.details for row in rows for c in row):
+    if block.tested or not any(block.numeric_columns()):
         return None
     return frozenset(
         (row[0].text, *sorted(cell.value for cell in row if cell.value is not None)) for row in rows

@@ -25,6 +25,7 @@ def study(accuracy, runs=10, **columns):
         **{
             "fold": 0,
             "split": "",
+            "imported": "",
             "size": 6,
             "seconds": 0.1,
             "max_features": None,

@@ -52,6 +52,7 @@ def invent_runs():
             **{"n_rows": 100, "n_features": 30, "n_classes": 2, "test_fraction": 0.2},
         }
         shared |= {"fold": 0, "min_features": None, "prefilter": None, "majority": 0.5}
+        shared |= {"distance": "euclidean", "selector": False, "objectives": 1, "imported": ""}
         runs = pd.DataFrame(rows).assign(**shared | columns)
         runs = runs.assign(search_score=runs.search_accuracy, heldout_score=runs.heldout_accuracy)
         return runs.assign(split=runs.objective).reindex(columns=COLUMNS)

@@ -53,9 +53,9 @@ def test_every_format_is_written_by_default_and_figures_are_where_they_are_linke
     hbfs("report s --out out")
     for name in ("report.md", "report.tex"):
         linked = re.findall(r"figures/[\w.-]+", Path("out", name).read_text(encoding="utf-8"))
-        assert len(linked) == 4
+        assert len(linked) == 6
         assert all(Path("out", link).is_file() for link in linked)
-    assert Path("out/report.html").read_text(encoding="utf-8").count("<img") == 4
+    assert Path("out/report.html").read_text(encoding="utf-8").count("<img") == 6
     assert not Path("s/report").exists()
 
 

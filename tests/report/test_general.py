@@ -3,34 +3,17 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.figure import Figure as Canvas
 
 from hbfs import HbfsError
-from hbfs.analysis.marks import dataset_marks
+from hbfs.analysis.marks import dataset_marks, dataset_tests
 from hbfs.analysis.metrics import FITNESS, HELDOUT_ACCURACY, SEARCH_ACCURACY, SIZE
 from hbfs.analysis.summary import by_dataset, sample_curves
-from hbfs.report.document import Figure, Table
+from hbfs.report.document import Figure, Passage, Table
 from hbfs.report.render.markdown import render_markdown
-from hbfs.report.sections.methods import bibtex
+from hbfs.report.sections.methods import references
 from hbfs.report.sections.tables import dataset_table, format_p
 from hbfs.report.study import study_document
-
-
-def table(document, name):
-    """As a frame of cells, indexed by its first column."""
-    (found,) = (table for table in document.find(Table) if table.name == name)
-    rows = found.cells([*found.rows, *found.footer])
-    return pd.DataFrame([row[1:] for row in rows], [row[0].text for row in rows], found.header[1:])
-
-
-def texts(cells):
-    return [cell.text for cell in cells]
-
-
-def drawn(document, name):
-    canvas = Canvas()
-    next(figure for figure in document.find(Figure) if figure.name == name).draw(canvas)
-    return canvas.axes
+from tests.report.support import drawn, table, texts
 
 
 def test_cells_hold_mean_and_sample_deviation_with_the_best_by_direction(invent_runs):
@@ -131,9 +114,9 @@ def test_marks_on_heldout_rows_allow_for_overlapping_splits(invent_runs):
     lead = np.array([1, 1, 1, 1, 1, 2, 3, 6, 8, 9]) / 100
     scores = np.concatenate([np.full(10, 0.7), 0.7 + lead, 0.5 + lead])
     runs = invent_runs("abc", 1, 10).assign(search_accuracy=scores, heldout_accuracy=scores)
-    assert list(dataset_marks(runs, SEARCH_ACCURACY, "a").iloc[0]) == ["", "+", "−"]
-    assert list(dataset_marks(runs, HELDOUT_ACCURACY, "a").iloc[0]) == ["", "=", "−"]
-    assert list(dataset_marks(runs.assign(fitness=scores), FITNESS, "a").iloc[0]) == ["", "−", "+"]
+    runs = runs.assign(fitness=scores)
+    for metric, marks in ((SEARCH_ACCURACY, "+−"), (HELDOUT_ACCURACY, "=−"), (FITNESS, "−+")):
+        assert list(dataset_marks(runs, dataset_tests(runs, metric, "a")).iloc[0]) == ["", *marks]
 
 
 @pytest.mark.parametrize(
@@ -173,7 +156,7 @@ def test_any_part_of_a_study_reports(invent_runs, as_study, seed):
 
 
 def test_failures_reconstructions_and_other_scores_are_named(invent_runs, as_study):
-    runs = invent_runs(scoring="r2", reconstruction=lambda runs: runs.algorithm == "b")
+    runs = invent_runs(scoring="r2", n_classes=0, reconstruction=lambda runs: runs.algorithm == "b")
     place = {"algorithm": "x", "dataset": "d0", "protocol": "heldout", "setting": "usual"}
     failure = place | {"run": 0, "error": "Traceback\nValueError: no\n"}
     document = study_document(as_study(runs, failures=[failure], missing=[place | {"run": 1}]))
@@ -215,14 +198,55 @@ def test_every_citation_has_its_entry(invent_runs, as_study):
     from hbfs.search.registry import algorithm_names
 
     document = study_document(as_study(invent_runs(algorithm_names(), 2, 2)))
-    paragraph, entries = document.sections[-1].blocks
+    (paragraph,) = next(p for p in document.find(Passage) if p.name == "methods").paragraphs
     cited = set(re.findall(r"\[(\w+)\]", paragraph))
-    assert len(cited) == 21
-    assert set(re.findall(r"@\w+\{(\w+),", entries.text)) == cited
-    assert bibtex("[liu2024]").count("@") == 1
+    assert cited >= {"liu2024", "tibshirani1996", "nadeau2003"}
+    assert set(re.findall(r"@\w+\{(\w+),", document.bibtex)) == cited
+    assert list(references("[liu2024] [mine]")) == ["liu2024"]
 
 
-def test_the_list_of_algorithms_gives_a_k_that_a_label_hides(invent_runs, as_study):
-    study = as_study(invent_runs("a"), invent_runs("b", k=7, parameters=[{"rate": 1}] * 12))
-    (found,) = (t for t in study_document(study).find(Table) if t.name == "algorithms")
-    assert [row[2] for row in found.rows] == ["defaults, fitness k = 5", "rate = 1, fitness k = 7"]
+def test_the_list_of_algorithms_gives_every_value_and_a_k_that_a_label_hides(invent_runs, as_study):
+    variant = invent_runs("b", k=7, parameters=[{"rate": 1}] * 12, defaults=[{"step": 2}] * 12)
+    found = table(study_document(as_study(invent_runs("a"), variant)), "algorithms")
+    assert texts(found["Parameters"]) == [
+        "defaults, fitness k = 5",
+        "step = 2, rate = 1, fitness k = 7",
+    ]
+
+
+def test_best_and_worst_fitness(invent_runs, as_study):
+    runs = invent_runs("ab", 1, 3).assign(fitness=[0.3, 0.1, 0.5, 0.2, 0.4, 0.2])
+    document = study_document(as_study(runs))
+    assert texts(table(document, "fitness-best-heldout").loc["d0"]) == ["0.1000", "0.2000"]
+    assert texts(table(document, "fitness-worst-heldout").loc["d0"]) == ["0.5000", "0.4000"]
+
+
+def test_the_features_chosen_most_often_and_their_stability(invent_runs, as_study):
+    subsets = [[0, 1], [0, 2], [0, 1], [0, 1]]
+    names = [["xyzw"[feature] for feature in subset] for subset in subsets]
+    runs = invent_runs("a", 1, 4, n_features=4, size=2, selected=subsets, features=names)
+    row = table(study_document(as_study(runs)), "features-heldout").loc["d0"]
+    assert row["Features"].text == "x (100%), y (75%), z (25%)"
+    # For subsets of one size the index is Kuncheva's: three pairs of 1 and three of 0.
+    assert row["Stability"].value == pytest.approx(0.5)
+
+
+def test_the_main_tables_come_before_the_appendix(invent_runs, as_study):
+    text = render_markdown(study_document(as_study(invent_runs(), invent_runs(protocol="paper"))))
+    order = ["## Conclusion", "## Summary: heldout", "## Summary: paper", "## Appendix"]
+    order += ["### Methods", "Effect sizes of", "## References"]
+    assert sorted(order, key=text.index) == order
+
+
+def test_crowded_convergence_is_also_drawn_an_algorithm_to_a_panel(invent_runs, as_study):
+    document = study_document(as_study(invent_runs("abcdefg", 11, 2)))
+    panels = drawn(document, "convergence-overall-heldout")
+    ends = [axes.lines[-1].get_ydata()[-1] for axes in panels]
+    assert [axes.get_title() for axes in panels] == list("abcdefg")
+    assert ends[0] == 0 and ends == sorted(set(ends))
+    pages = [drawn(document, f"convergence-heldout{page}") for page in ("", "-page2")]
+    assert [axes.get_title() for page in pages for axes in page] == [f"d{n}" for n in range(11)]
+    assert len({line.get_marker() for line in pages[0][0].lines}) == 7
+    assert all(
+        width <= 7 and height <= 9 for width, height in (f.size for f in document.find(Figure))
+    )

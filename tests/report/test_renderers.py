@@ -11,13 +11,14 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
-from hbfs.report.document import Cell, Document, Figure, Section, Table, Verbatim
+from hbfs.report.document import Cell, Document, Figure, Passage, Section, Table, Verbatim
 from hbfs.report.render.drawing import render_figure
 from hbfs.report.render.html import render_html
 from hbfs.report.render.markdown import render_markdown
 from hbfs.report.render.spreadsheet import render_csv
 from hbfs.report.render.terminal import render_text
 from hbfs.report.render.write import write_report
+from hbfs.report.sections.methods import references
 from hbfs.report.study import study_document
 
 
@@ -104,16 +105,45 @@ def test_latex_fits_and_shows_names_as_text(tmp_path, awkward_names):
     blocks = listing, prose, large_table(70), *awkward_names, Verbatim("\\end{verbatim}\n\n [a]")
     write_report(alone(*blocks), tmp_path, "latex")
     text = compile_latex(tmp_path, "report")
-    assert len(re.findall(r"\d+\.\d\d\s*±\s*10\.25", text)) == 70 * 20
+    assert len(re.findall(r"±\s*10\.25", text)) == 70 * 20
+    assert all(f"{r}.{c:02}" in text for r in range(70) for c in range(20))
     squeezed = re.sub(r"\s", "", text)
     for name in [*awkward_names[:6], "αβ", "([U+6570][U+636E])--x"]:
         assert squeezed.count(name.replace(" ", "")) == 2, name
-    (tmp_path / "paper.tex").write_text(
-        r"\documentclass[twocolumn]{article}\usepackage[T1]{fontenc}\usepackage{booktabs,graphicx}"
-        r"\begin{document}\input{tables/names}\input{tables/large}\end{document}"
-    )
-    compile_latex(tmp_path, "paper")
     assert r"\caption{N\_1}" in (tmp_path / "tables/names.tex").read_text(encoding="utf-8")
+
+
+@needs("pdflatex", "pdftotext", "pdftohtml")
+@pytest.mark.parametrize("options", ["twocolumn", "onecolumn", "12pt"])
+def test_tables_stay_legible_in_a_paper(tmp_path, options):
+    narrow = Table("narrow", "N", ["Name", "Rank"], [["a", Cell("1.50", 1.5)]])
+    write_report(alone(large_table(30), narrow), tmp_path, "latex")
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass[{options}]{{article}}\usepackage{{booktabs,graphicx}}"
+        r"\begin{document}\input{tables/narrow}\input{tables/large}\end{document}"
+    )
+    assert len(re.findall(r"±\s*10\.25", compile_latex(tmp_path, "paper"))) == 30 * 20
+    command = ["pdftohtml", "-xml", "-stdout", "-i", "-zoom", "3", "paper.pdf"]
+    page = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout.decode()
+    assert min(map(int, re.findall(r'<fontspec id="\d+" size="(\d+)"', page))) >= 3 * 7
+    assert "table*" not in (tmp_path / "tables/narrow.tex").read_text()
+
+
+@needs("pdflatex", "bibtex", "pdftotext")
+@pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
+def test_citations_resolve_and_names_are_not_taken_for_them(tmp_path, columns):
+    methods = Passage("methods", ["By Holm's procedure [holm1979], on set [mine] 100%."])
+    sections = [Section("A", [methods, large_table()]), Section("B", ["Last."], appendix=True)]
+    write_report(Document("T", sections, references("[holm1979]")), tmp_path, "latex")
+    assert r"procedure~\cite{holm1979}" in (tmp_path / "methods.tex").read_text()
+    source = tmp_path / "report.tex"
+    source.write_text(source.read_text().replace("[a4paper]", f"[a4paper,{columns}]", 1))
+    compile_latex(tmp_path, "report")
+    subprocess.run(["bibtex", "report"], cwd=tmp_path, capture_output=True, check=True)
+    compile_latex(tmp_path, "report")
+    text = " ".join(compile_latex(tmp_path, "report").split())
+    assert "procedure [1], on set [mine] 100%." in text
+    assert "[1] S. Holm. A simple sequentially rejective" in text
 
 
 def test_figures_are_the_same_bytes_whatever_the_style_and_the_other_formats(
@@ -121,7 +151,7 @@ def test_figures_are_the_same_bytes_whatever_the_style_and_the_other_formats(
 ):
     document = study_document(as_study(invent_runs(awkward_names, ["$\\frac$", "_d"], 2)))
     figures = list(document.find(Figure))
-    assert len(figures) == 4
+    assert len(figures) == 5
     for figure in figures:
         both = render_figure(figure, ["pdf", "png"])
         assert both["pdf"].startswith(b"%PDF") and both["png"].startswith(b"\x89PNG")

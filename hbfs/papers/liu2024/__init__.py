@@ -15,8 +15,9 @@ from hbfs.papers.liu2024.spread import split_note
 from hbfs.papers.published import comparable, numbered_table, paper_sections, parameters_table
 from hbfs.papers.verdicts import Paper, load_paper
 from hbfs.report.document import Block, Cell, Figure, Section, Table
+from hbfs.report.sections.convergence import convergence_figure
 from hbfs.report.sections.design import datasets_table
-from hbfs.report.sections.figures import bar_figure, convergence_figure
+from hbfs.report.sections.figures import bar_figure
 from hbfs.report.sections.tables import number_cell, reconstruction_notes, titles
 from hbfs.search.moves.chaos import bernoulli_sequence
 from hbfs.study.results import Study

@@ -7,8 +7,10 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from hbfs.data.wording import one_line
-from hbfs.report.document import Document, Figure, Table, Verbatim
+from hbfs.report.document import Document, Figure, Passage, Table, Verbatim
 from hbfs.report.render.drawing import render_figure
+
+_BLOCKS = Table, Figure, Passage, Verbatim
 
 
 def render_html(document: Document, images: Mapping[str, bytes] | None = None) -> str:
@@ -29,5 +31,5 @@ def render_html(document: Document, images: Mapping[str, bytes] | None = None) -
     environment.filters["line"] = one_line
     environment.tests["instance"] = isinstance
     return environment.get_template("page.html").render(
-        document=document, embedded=embedded, Table=Table, Figure=Figure, Verbatim=Verbatim
+        document=document, embedded=embedded, **{kind.__name__: kind for kind in _BLOCKS}
     )

@@ -1,59 +1,90 @@
 """A report as LaTeX, with packages of texlive-latex-base and texlive-latex-recommended alone.
 
 A wide or long table becomes several ordinary floats, which unlike a longtable also work in a
-two-column paper and can shrink to its line.
+two-column paper. It is set in 8 pt, and split so that no page need shrink it below 7 pt.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from hbfs.data.wording import one_line
-from hbfs.report.document import Block, Cell, Document, Figure, Table, Verbatim
+from hbfs.report.document import Block, Cell, Document, Figure, Passage, Section, Table, Verbatim
 from hbfs.report.render.latex_text import CHARACTER_MACRO, escape
 from hbfs.report.render.layout import Column, fit, wrap
 
-# In digits of \footnotesize, each half an em. A line of the document holds 116; a table a little
-# wider reads better shrunk than split.
-_WIDTH, _GAP = 128, 2
-_MOST_LINES = 56
+BIBLIOGRAPHY = "references"
 
-_PREAMBLE = r"""\documentclass[a4paper]{article}
+# The narrowest lines of the usual classes, in points: a column, a page of one, a page of two.
+_COLUMN, _NARROW_PAGE, _WIDE_PAGE = 222, 345, 465
+_DIGIT = 4.25 * 7 / 8  # points: the widest usual digit of 8 pt, shrunk to 7 pt
+_GAP, _BOLD = 2, 1.15  # in digits, and as a factor
+_MOST_LINES = 44
+_QUALIFIED = re.compile(r"(\S+) (± \S+|\[.*\]|\(.*\))((?: \S)?)")  # a number, more, a mark
+_TYPE = r"\fontsize{8}{9.6}\selectfont"
+
+_PREAMBLE = r"""\documentclass[a4paper]{article}% or [a4paper,twocolumn]
 \usepackage[margin=18mm]{geometry}
 \ifdefined\Umathchar\else\usepackage[T1]{fontenc}\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}\fi
 \usepackage{booktabs,graphicx,float,parskip}
 \usepackage[labelformat=empty,font={small,bf},skip=4pt]{caption}
 \setcounter{secnumdepth}{0}
 \raggedbottom
-\sloppy"""
+\sloppy
+% In one column, wide tables and figures stand where they are written.
+\newcommand{\inplace}{%
+  \renewenvironment{table*}[1][]{\begin{table}[H]}{\end{table}}%
+  \renewenvironment{figure*}[1][]{\begin{figure}[H]}{\end{figure}}}
+\makeatletter\if@twocolumn\extrafloats{500}\else\inplace\fi\makeatother"""
 _REQUIREMENTS = r"% Needs \usepackage{booktabs,graphicx} and \usepackage[T1]{fontenc}."
 
 
 def render_latex(document: Document) -> str:
     parts = [_PREAMBLE, CHARACTER_MACRO, r"\begin{document}"]
     parts.append(rf"{{\LARGE\bfseries\raggedright {escape(document.title)}\par}}")
-    for section in document.sections:
-        parts += [rf"\section*{{{escape(section.title)}}}"] if section.title else []
-        parts += map(_block, section.blocks)
+    parts += (_section(section, document.references) for section in document.main)
+    if document.appendix:
+        parts.append(r"\onecolumn\inplace{\LARGE\bfseries Appendix\par}")
+        parts += (_section(section, document.references) for section in document.appendix)
+    if document.references:
+        parts.append(rf"\bibliographystyle{{unsrt}}\bibliography{{{BIBLIOGRAPHY}}}")
     return "\n\n".join([*parts, r"\end{document}"]) + "\n"
 
 
 def render_table(table: Table) -> str:
-    """For a paper to \\input; the paper numbers it."""
+    """For a paper to \\input; the paper numbers it. The page's width chooses how it is split."""
     title = re.sub(r"^Table \w+[.:] +", "", table.title)
-    floats = "\n\n".join(_floats(table, title, "htbp"))
-    macro = [CHARACTER_MACRO] if r"\hbfschar" in floats else []
-    return "\n".join([_REQUIREMENTS, *macro, floats]) + "\n"
+    wide, narrow = (_floats(table, title, "htbp", page) for page in (_WIDE_PAGE, _NARROW_PAGE))
+    if wide != narrow:
+        wide = "\n".join([rf"\ifdim\textwidth>{_WIDE_PAGE}pt", wide, r"\else", narrow, r"\fi"])
+    return _standalone(_REQUIREMENTS, wide)
 
 
-def _block(block: Block) -> str:
+def render_passage(passage: Passage, references: Collection[str]) -> str:
+    source = _block(passage, references)
+    return _standalone(
+        rf"% Its citations are in {BIBLIOGRAPHY}.bib." * (r"\cite" in source), source
+    )
+
+
+def _standalone(remark: str, source: str) -> str:
+    macro = CHARACTER_MACRO if r"\hbfschar" in source else ""
+    return "\n".join(filter(None, [remark, macro, source])) + "\n"
+
+
+def _section(section: Section, references: Collection[str]) -> str:
+    heading = [rf"\section*{{{escape(section.title)}}}"] if section.title else []
+    return "\n\n".join(heading + [_block(block, references) for block in section.blocks])
+
+
+def _block(block: Block, references: Collection[str]) -> str:
     if isinstance(block, Table):
-        return "\n\n".join(_floats(block, block.title, "H"))
+        return _floats(block, block.title, "H", _WIDE_PAGE)
     if isinstance(block, Figure):
-        width = rf"{min(1.0, block.size[0] / 8):.2f}\linewidth"
-        size = rf"width={width},height=0.8\textheight,keepaspectratio"
+        width = rf"{min(1.0, block.size[0] / 7):.2f}\linewidth"
+        size = rf"width={width},height=0.85\textheight,keepaspectratio"
         graphic = rf"\includegraphics[{size}]{{figures/{block.name}.pdf}}"
         caption = rf"\caption{{{escape(block.title)}}}"
-        return _environment("figure", "H", [caption, graphic, *_notes(block.notes)])
+        return _environment("figure*", "tp", [caption, graphic, *_notes(block.notes)])
     if isinstance(block, Verbatim):
         lines = (
             re.sub("^ +", lambda indent: "~" * len(indent[0]), escape(line))
@@ -61,55 +92,89 @@ def _block(block: Block) -> str:
         )
         body = "\\\\\n".join(rf"\mbox{{}}{line}" for line in lines)
         return f"{{\\footnotesize\\ttfamily\\raggedright\n{body}\\par}}"
+    if isinstance(block, Passage):
+        return "\n\n".join(_cited(escape(text), references) for text in block.paragraphs)
     return escape(block)
 
 
-def _floats(table: Table, title: str, placement: str) -> Iterator[str]:
+def _cited(source: str, references: Collection[str]) -> str:
+    def cite(found: re.Match[str]) -> str:
+        return rf"~\cite{{{found[1]}}}" if found[1] in references else found[0]
+
+    return re.sub(r" \{\[\}(\w+)\{\]\}", cite, source)
+
+
+def _floats(table: Table, title: str, placement: str, points: float) -> str:
+    """What does not fit a column spans the page, which is the same thing where there is one."""
+    level, stacked = (_fit(table, points, stack) for stack in (False, True))
+    parts = min(level, stacked, key=len)
+    width = max(sum(column.width + _GAP for column in part) - _GAP for part in parts)
+    kind = "table" if width * _DIGIT <= _COLUMN else "table*"
     pages = [
-        tabular
-        for columns in fit(table, lambda cell: one_line(cell.text), _measure, _WIDTH, _GAP)
-        for tabular in _tabulars(table, columns)
+        tabular for columns in parts for tabular in _tabulars(table, columns, parts is stacked)
     ]
+    floats = []
     for turn, tabular in enumerate(pages):
         caption = rf"\caption{{{escape(title)}}}\label{{tab:{table.name}}}"
         if turn:
             caption = rf"\addtocounter{{table}}{{-1}}\caption[]{{{escape(title)} (continued)}}"
         body = [
             caption,
-            r"\footnotesize\setlength{\tabcolsep}{0.5em}",
+            _TYPE + r"\setlength{\tabcolsep}{0.5em}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             tabular + "}",
             *_notes(table.notes if turn == len(pages) - 1 else ()),
         ]
-        yield _environment("table", placement, body)
+        floats.append(_environment(kind, placement if kind == "table" else "htbp", body))
+    return "\n\n".join(floats)
 
 
-def _tabulars(table: Table, columns: Sequence[Column]) -> Iterator[str]:
+def _fit(table: Table, points: float, stack: bool) -> list[list[Column]]:
+    def show(cell: Cell) -> str:
+        text = max(_tiers(cell, stack), key=_measure)
+        return text + "0" * round((_BOLD - 1) * _measure(text)) * cell.best
+
+    return fit(table, show, _measure, points // _DIGIT, _GAP)
+
+
+def _tiers(cell: Cell, stack: bool) -> list[str]:
+    """A deviation or an interval goes below its number where that keeps the rivals together."""
+    text = one_line(cell.text)
+    found = _QUALIFIED.fullmatch(text) if stack and cell.value is not None else None
+    return [found[1] + found[3], found[2]] if found else [text]
+
+
+def _tabulars(table: Table, columns: Sequence[Column], stack: bool) -> Iterator[str]:
     """The rows of these columns, a page at a time."""
     head = _row([Cell(heading) for heading in table.header], columns, "b")[0]
     pages: list[list[str]] = [[]]
-    used = 0
+    used = 0.0
     for row in table.cells(table.rows):
-        line, height = _row(row, columns, "t")
+        line, height = _row(row, columns, "t", stack)
+        if height > 1:
+            line, height = line + r" \addlinespace[2pt]", height + 0.25
         if pages[-1] and used + height > _MOST_LINES:
             pages.append([])
             used = 0
         pages[-1].append(line)
         used += height
-    if table.footer:
-        pages[-1] += [r"\midrule", *(_row(r, columns, "t")[0] for r in table.cells(table.footer))]
+    if footer := [_row(row, columns, "t", stack)[0] for row in table.cells(table.footer)]:
+        pages[-1] += [r"\midrule", *footer]
     alignment = "".join("r" if column.numeric else "l" for column in columns)
     for page in pages:
         opening = [rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}", r"\toprule", head, r"\midrule"]
         yield "\n".join([*opening, *page, r"\bottomrule", r"\end{tabular}"])
 
 
-def _row(cells: Sequence[Cell], columns: Sequence[Column], anchor: str) -> tuple[str, int]:
+def _row(
+    cells: Sequence[Cell], columns: Sequence[Column], anchor: str, stack: bool = False
+) -> tuple[str, float]:
     """Its source, and how many lines it takes."""
     sources, height = [], 1
     for column in columns:
         cell = cells[column.index]
-        lines = [escape(line) for line in wrap(one_line(cell.text), column.width, _measure)]
+        tiers = _tiers(cell, stack)
+        lines = [escape(line) for tier in tiers for line in wrap(tier, column.width, _measure)]
         if cell.value is not None:
             lines = [re.sub(r"(?<![\w-])-(?=\d)", "$-$", line) for line in lines]
         if cell.best:
@@ -126,13 +191,13 @@ def _row(cells: Sequence[Cell], columns: Sequence[Column], anchor: str) -> tuple
 
 def _measure(text: str) -> float:
     """Roughly, in digits."""
-    narrow = sum(map(text.count, " .,[]()il"))
-    return len(text) + 0.5 * sum(map(str.isupper, text)) - 0.25 * narrow
+    narrow, broad = (sum(map(text.count, signs)) for signs in (" .,[]()il", "±+−=%mw"))
+    return len(text) + 0.5 * (sum(map(str.isupper, text)) + broad) - 0.3 * narrow
 
 
 def _notes(notes: Sequence[str]) -> list[str]:
     text = escape(" ".join(notes))
-    return [rf"\par\smallskip{{\footnotesize\raggedright {text}\par}}"] if text else []
+    return [rf"\par\smallskip{{{_TYPE}\raggedright {text}\par}}"] if text else []
 
 
 def _environment(kind: str, placement: str, body: Sequence[str]) -> str:

@@ -5,15 +5,23 @@ import re
 from tabulate import tabulate
 
 from hbfs.data.wording import one_line
-from hbfs.report.document import Block, Cell, Document, Figure, Table, Verbatim
+from hbfs.report.document import Block, Cell, Document, Figure, Passage, Section, Table, Verbatim
 
 
 def render_markdown(document: Document) -> str:
     parts = [f"# {escape(document.title)}"]
-    for section in document.sections:
-        parts += [f"## {escape(section.title)}"] if section.title else []
-        parts += [_block(block).rstrip() for block in section.blocks]
+    parts += (part for section in document.main for part in _section(section, "##"))
+    if document.appendix:
+        parts.append("## Appendix")
+        parts += (part for section in document.appendix for part in _section(section, "###"))
+    if document.references:
+        parts += ["## References", _block(Verbatim(document.bibtex))]
     return "\n\n".join(parts) + "\n"
+
+
+def _section(section: Section, level: str) -> list[str]:
+    heading = [f"{level} {escape(section.title)}"] if section.title else []
+    return heading + [_block(block).rstrip() for block in section.blocks]
 
 
 def render_table(table: Table) -> str:
@@ -52,4 +60,6 @@ def _block(block: Block) -> str:
     if isinstance(block, Verbatim):
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
         return f"{fence}\n{block.text.rstrip()}\n{fence}"
+    if isinstance(block, Passage):
+        return "\n\n".join(map(_paragraph, block.paragraphs))
     return _paragraph(block)

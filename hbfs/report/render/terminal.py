@@ -9,7 +9,7 @@ import click
 from rich.cells import cell_len
 
 from hbfs.data.wording import one_line
-from hbfs.report.document import Block, Cell, Document, Table, Verbatim
+from hbfs.report.document import Block, Cell, Document, Passage, Table, Verbatim
 from hbfs.report.render.layout import Column, fit, wrap
 
 _GAP = 2
@@ -29,9 +29,9 @@ def render_text(document: Document, width: int = 120, styled: bool = False) -> s
     """Figures and appendices are left out. `styled` adds bold type."""
     page = _Page(width, styled)
     parts = [page.heading(document.title, "=")] if document.title else []
-    for section in document.sections:
+    for section in document.main:
         blocks = [text for block in section.blocks if (text := page.block(block))]
-        if blocks and not section.appendix:
+        if blocks:
             parts += [page.heading(section.title, "-")] if section.title else []
             parts += blocks
     return "\n\n".join(parts).replace("−", "-")
@@ -54,6 +54,8 @@ class _Page:
     def block(self, block: Block) -> str:
         if isinstance(block, str):
             return self.prose(block)
+        if isinstance(block, Passage):
+            return "\n\n".join(map(self.prose, block.paragraphs))
         if isinstance(block, Verbatim):
             return "\n".join(f"    {one_line(line)}" for line in block.text.splitlines())
         return "\n".join(self.table(block)) if isinstance(block, Table) else ""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
-from hbfs.report.document import Document, Figure, Table
+from hbfs.report.document import Document, Figure, Passage, Table
 from hbfs.report.render.drawing import render_figure
 from hbfs.report.render.folder import Folder
 
@@ -71,6 +71,10 @@ def _files(document: Document, formats: set[str]) -> Iterator[tuple[str, str | b
         yield from ((f"figures/{name}.png", image["png"]) for name, image in images.items())
     if "latex" in formats:
         yield "report.tex", latex.render_latex(document)
+        for passage in document.find(Passage):
+            yield f"{passage.name}.tex", latex.render_passage(passage, document.references)
+        if document.references:
+            yield f"{latex.BIBLIOGRAPHY}.bib", document.bibtex + "\n"
         yield from ((f"tables/{t.name}.tex", latex.render_table(t)) for t in tables)
         yield from ((f"figures/{name}.pdf", image["pdf"]) for name, image in images.items())
     if "csv" in formats:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 # Inches, which the axes also use downwards from the rank scale.
-_SCALE_WIDTH, _ABOVE, _FAN, _BAR, _NAME = 4.5, 0.55, 0.2, 0.13, 0.2
+_SCALE_WIDTH, _ABOVE, _FAN, _BAR, _NAME = 4.0, 0.55, 0.2, 0.13, 0.2
 _STEM_GAP = 0.14
 _BAR_COLOUR = "#0072b2"
 

@@ -1,11 +1,11 @@
 """What a study was made of: its datasets, and its algorithms with their parameters."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import pandas as pd
 
 from hbfs.analysis.metrics import Metric
+from hbfs.analysis.summary import parameter_values, searched_here
 from hbfs.report.document import Cell, Table
 from hbfs.report.sections.tables import count_cell, number_cell, reconstruction_notes, titles
 
@@ -35,25 +35,22 @@ def datasets_table(
     return Table(name, title, list(columns), list(zip(*columns.values(), strict=True)), notes=notes)
 
 
-def parameter_values(run: pd.Series) -> dict[str, Any]:
-    """As they were when the run was made. Store format 1 kept only those that were set."""
-    parts = [part for part in (run.get("defaults"), run["parameters"]) if isinstance(part, dict)]
-    return {key: value for part in parts for key, value in part.items()}
-
-
 def algorithms_table(runs: pd.DataFrame) -> Table:
-    names = titles(runs)
+    names, searched = titles(runs), set(searched_here(runs)["algorithm"])
     # A variant's own k or α is in no setting, and a label may hide it.
     varied = [key for key in ("k", "alpha") if runs.groupby("setting")[key].nunique().max() > 1]
-    rows = []
+    rows, notes = [], []
     for label, own in runs.groupby("algorithm", sort=False):
         parts = [f"{key} = {value}" for key, value in parameter_values(own.iloc[-1]).items()]
-        fitness = [f"fitness {key} = {values_of(own[key])}" for key in varied]
-        rows.append(
-            [names[str(label)], str(label), ", ".join([*(parts or ["defaults"]), *fitness])]
-        )
+        if label in searched:
+            if not isinstance(own["defaults"].iloc[-1], dict):
+                parts.append("other defaults" if parts else "defaults")
+                notes = ["Store format 1 did not keep the values of defaults."]
+            parts += [f"fitness {key} = {values_of(own[key])}" for key in varied]
+        absent = "none" if label in searched else "unknown"
+        rows.append([names[str(label)], str(label), ", ".join(parts) or absent])
     header = ["Algorithm", "Name in the study", "Parameters"]
-    return Table("algorithms", "Algorithms", header, rows, notes=reconstruction_notes(runs))
+    return Table("algorithms", "Algorithms", header, rows, notes=notes + reconstruction_notes(runs))
 
 
 def values_of(column: pd.Series) -> str:

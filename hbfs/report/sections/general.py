@@ -1,13 +1,12 @@
 """The sections that any study gets, for each of its settings and protocols."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
-import pandas as pd
-
-from hbfs.analysis.marks import BETTER, SAME, WORSE, dataset_marks, fewest_runs, is_resampled
 from hbfs.analysis.metrics import (
     EVALUATIONS,
     FITNESS,
+    HELDOUT_ACCURACY,
     HELDOUT_SCORE,
     METRICS,
     SECONDS,
@@ -17,74 +16,113 @@ from hbfs.analysis.metrics import (
     for_scoring,
     judges_of,
 )
-from hbfs.analysis.statistics import LEVEL
-from hbfs.analysis.summary import by_dataset
+from hbfs.analysis.summary import by_dataset, searched_here
 from hbfs.report.document import Block, Cell, Section, Table
-from hbfs.report.sections.figures import box_figure, convergence_figure, tradeoff_figure
-from hbfs.report.sections.group import Group
+from hbfs.report.sections.convergence import convergence_figures, overall_figure
+from hbfs.report.sections.datasets import extreme_tables, metric_table, p_value_tables
+from hbfs.report.sections.features import feature_tables
+from hbfs.report.sections.figures import box_figures, tradeoff_figure
+from hbfs.report.sections.fronts import front_sections
+from hbfs.report.sections.group import Group, run_counts
+from hbfs.report.sections.panels import CROWD
 from hbfs.report.sections.significance import significance_sections
-from hbfs.report.sections.tables import (
-    best_cells,
-    dataset_table,
-    matrix_table,
-    reconstruction_notes,
-)
-from hbfs.report.wording import counted, listed, span
+from hbfs.report.sections.tables import best_cells, reconstruction_notes
+from hbfs.report.wording import counted
+from hbfs.spec.protocol import FILE
 from hbfs.study.scores import CLASS_MEASURES, NUMBER_MEASURES
 
 
 def group_sections(group: Group, brief: bool = False) -> list[Section]:
-    """`brief` keeps the per-dataset tables out of the terminal."""
-    lone = len(group.names) == 1 and group.runs["dataset"].nunique() == 1
-    return [
+    """`brief` leaves only the summary and the statistics in the main part."""
+    label, several = group.label, group.runs["dataset"].nunique() > 1
+    metrics = _distinct([group.metric, SIZE, *_scores(group), FITNESS, SECONDS])
+    tables = [metric_table(group, metric) for metric in metrics if group.has(metric)]
+    leading = 0 if brief else 2 if several and group.metric != SIZE else 1
+    overview, convergence = _convergence(group)
+    sections = [
         Section(
-            f"Summary: {group.label}",
-            [_description(group), *group.remarks, _summary(group), *_measures(group)],
+            f"Summary: {label}",
+            [_description(group), *group.remarks, _summary(group), *_judges(group)],
         ),
-        Section(f"By dataset: {group.label}", _dataset_tables(group), appendix=brief or lone),
+        Section(f"By dataset: {label}", tables[:leading]),
         *significance_sections(group),
-        Section(f"Figures: {group.label}", _figures(group)),
+        Section(f"Tests on each dataset: {label}", p_value_tables(group), appendix=several),
+        *front_sections(group),
+        Section(f"Convergence: {label}", overview, appendix=brief),
+        Section(
+            f"Further tables: {label}",
+            [*_measures(group), *tables[leading:], *extreme_tables(group)],
+            appendix=True,
+        ),
+        Section(f"Chosen features: {label}", feature_tables(group), appendix=True),
+        Section(f"Figures: {label}", [*convergence, *_figures(group)], appendix=True),
     ]
+    return [section for section in sections if section.blocks]
 
 
-def run_counts(runs: pd.DataFrame) -> str:
-    counts = runs.groupby(["dataset", "algorithm"])["run"].nunique()
-    folds = " over all outer folds" * bool(runs["fold"].any())
-    return span(int(counts.min()), int(counts.max()), "run") + folds
+def _distinct(metrics: Iterable[Metric]) -> list[Metric]:
+    """A score and the measure that it equals have one title."""
+    by_title: dict[str, Metric] = {}
+    for metric in metrics:
+        by_title.setdefault(metric.title, metric)
+    return list(by_title.values())
+
+
+def _scores(group: Group) -> list[Metric]:
+    """Accuracy flatters a model that ignores a rare class, so balanced accuracy stands by it."""
+    heldout = [metric for metric in group.accuracies if metric.heldout]
+    if heldout and group.runs["n_classes"].any():
+        heldout += [HELDOUT_ACCURACY, METRICS["heldout_balanced_accuracy"]]
+    return _distinct([*heldout, *group.accuracies])
 
 
 def _description(group: Group) -> str:
-    runs = group.runs
+    runs, own = group.runs, searched_here(group.runs)
+    each = "" if own.empty else f", {run_counts(own)} each"
+    if 0 < len(own) < len(runs):
+        each += " where hbfs ran them"
     return (
         f"{counted(len(group.names), 'algorithm')} on "
-        f"{counted(runs['dataset'].nunique(), 'dataset')}, {run_counts(runs)} each; "
+        f"{counted(runs['dataset'].nunique(), 'dataset')}{each}; "
         f"{group.setting}. In this protocol {group.protocol.meaning}."
     )
 
 
 def _summary(group: Group) -> Table:
-    metrics = [*group.accuracies, SIZE, FITNESS, EVALUATIONS, SECONDS]
+    metrics = _distinct([*_scores(group), group.metric, SIZE, FITNESS, EVALUATIONS, SECONDS])
     table = _means(group, metrics, "summary", "Means")
-    majority = group.block.groupby("dataset")["majority"].first().mean(skipna=False)
-    if pd.isna(majority):
+    shares = group.block.groupby("dataset")["majority"].first()
+    if shares.isna().any():
         return table
-    note = f"Always guessing the majority class has an accuracy of {majority:.2%}."
+    outer = group.protocol.outer
+    scope = " on all the rows" * (outer == FILE or outer.forward) + " on average" * (
+        len(shares) > 1
+    )
+    note = f"Always guessing the majority class has an accuracy of {shares.mean():.2%}{scope}."
     return replace(table, notes=[note, *table.notes])
 
 
-def _measures(group: Group) -> list[Block]:
-    """Every held-out measure of the task, and the score under each judge."""
+def _measures(group: Group) -> list[Table]:
     if not group.protocol.holds_out:
         return []
-    block, scoring = group.block, group.block["scoring"].iloc[0]
-    names = CLASS_MEASURES if block["n_classes"].any() else NUMBER_MEASURES
+    names = CLASS_MEASURES if group.block["n_classes"].any() else NUMBER_MEASURES
     metrics = [METRICS[f"heldout_{name}"] for name in names]
     short = [replace(each, title=each.title.removeprefix("held-out ")) for each in metrics]
-    tables: list[Block] = [_means(group, short, "measures", "Held-out measures")]
-    judged = [for_scoring(by_judge(HELDOUT_SCORE, judge), scoring) for judge in judges_of(block)]
-    if judged := [metric for metric in judged if metric.of(block).notna().any()]:
-        tables.append(_means(group, judged, "judges", "The same subsets under other models"))
-    return tables
+    return [_means(group, short, "measures", "Held-out measures")]
+
+
+def _judges(group: Group) -> list[Table]:
+    score = for_scoring(HELDOUT_SCORE, group.scoring)
+    models = {
+        judge: for_scoring(by_judge(HELDOUT_SCORE, judge), group.scoring)
+        for judge in judges_of(group.block)
+    }
+    judged = {judge: metric for judge, metric in models.items() if group.has(metric)}
+    if not judged:
+        return []
+    subject = f"{score.label} of the same subsets under other models,"
+    table = _means(group, [score, *judged.values()], "judges", subject)
+    return [replace(table, header=["Algorithm", "The search's model", *judged])]
 
 
 def _means(group: Group, metrics: list[Metric], stem: str, subject: str) -> Table:
@@ -101,77 +139,32 @@ def _means(group: Group, metrics: list[Metric], stem: str, subject: str) -> Tabl
     datasets = block["dataset"].unique()
     scope = f"on {datasets[0]}" if len(datasets) == 1 else f"over {len(datasets)} datasets"
     header = ["Algorithm", *(metric.label for metric in metrics)]
-    title = f"{subject} {scope}, {group.label}"
-    return Table(group.stem(stem), title, header, rows, notes=reconstruction_notes(block))
+    notes = reconstruction_notes(block)
+    if any(cell.value is None for column in columns for cell in column):
+        notes.insert(0, "A dash stands for a measure that was not stored, or is undefined.")
+    return Table(group.stem(stem), f"{subject} {scope}, {group.label}", header, rows, notes=notes)
 
 
-def _dataset_tables(group: Group) -> list[Block]:
-    metrics = dict.fromkeys([group.metric, *group.accuracies, SIZE, FITNESS, SECONDS])
-    return [
-        _marked_table(group)
-        if metric == group.metric and len(group.names) > 1
-        else dataset_table(
-            group.runs, metric, group.stem(metric.name), _title(group, metric), spread=True
-        )
-        for metric in metrics
-    ]
-
-
-def _title(group: Group, metric: Metric) -> str:
-    spread = ", mean ± sd" if group.runs.duplicated(["dataset", "algorithm"]).any() else ""
-    return f"{metric.label}{spread}, {group.label}"
-
-
-def _marked_table(group: Group) -> Table:
-    runs, metric = group.runs, group.metric
-    marks = dataset_marks(runs, metric, group.control)
-    tested = marks.ne("")
-    notes, resampled = [], is_resampled(runs, metric)
-    if tested.any(axis=None):
-        test = (
-            "Nadeau and Bengio's corrected t-test, as runs resplit the same rows"
-            if resampled
-            else "Wilcoxon's signed-rank test on the paired runs"
-            + ", which speaks of these test rows alone" * metric.heldout
-        )
-        notes.append(
-            f"{BETTER} is better than {group.names[group.control]}, {WORSE} is worse and {SAME} is "
-            f"not shown to differ: {test}, each at {LEVEL} without adjustment."
-        )
-    if untested := list(marks.index[~tested.any(axis=1)]):
-        where = f" on {listed(untested)}" if len(untested) < len(marks) else ""
-        notes.append(
-            f"No marks against {group.names[group.control]}{where}: with fewer than "
-            f"{fewest_runs(resampled)} paired runs no difference can be significant."
-        )
-    table = matrix_table(
-        by_dataset(runs, metric),
-        metric,
-        group.stem(metric.name),
-        _title(group, metric),
-        columns=group.names,
-        spreads=by_dataset(runs, metric, "std"),
-        marks=marks,
-        notes=[*notes, *reconstruction_notes(runs)],
-    )
-    if len(marks) == 1 or not tested.any(axis=None):
-        return table
-    signs = (BETTER, SAME, WORSE)
-    totals = [
-        "/".join(str((marks[label] == sign).sum()) for sign in signs) if tested[label].any() else ""
-        for label in marks
-    ]
-    return replace(table, footer=[*table.footer, [f"Marks {'/'.join(signs)}", *totals]])
+def _convergence(group: Group) -> tuple[list[Block], list[Block]]:
+    """For the main part and the appendix. Many lines are first shown one to a panel."""
+    runs = searched_here(group.runs)
+    if runs.empty:
+        return [], []
+    title = f"Convergence, {group.label}"
+    figures: list[Block] = [*convergence_figures(runs, group.stem("convergence"), title)]
+    searches = searched_here(group.block).query("evaluations > 1 and proves_optimum != True")
+    if searches["algorithm"].nunique() < CROWD:
+        return figures, []
+    title = f"Convergence of each algorithm, {group.label}"
+    return [overall_figure(searches, group.stem("convergence-overall"), title, runs)], figures
 
 
 def _figures(group: Group) -> list[Block]:
-    runs, metric, label = group.runs, group.metric, group.label
-    figures: list[Block] = [
-        convergence_figure(runs, group.stem("convergence"), f"Convergence, {label}"),
-        box_figure(runs, metric, group.stem("boxes"), f"{metric.label} of the runs, {label}"),
-    ]
-    if group.block["algorithm"].nunique() > 1:
-        accuracy = group.accuracies[0]
+    metric, label = group.metric, group.label
+    title = f"{metric.label} of the runs, {label}"
+    figures: list[Block] = [*box_figures(group.runs, metric, group.stem("boxes"), title)]
+    accuracy = group.accuracies[0]
+    if by_dataset(group.block, SIZE).notna().all().sum() > 1:
         title = f"{accuracy.label} against subset size, {label}"
         stem = group.stem("accuracy-size")
         figures.append(tradeoff_figure(group.block, accuracy, stem, title, group.names))

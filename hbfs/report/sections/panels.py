@@ -1,11 +1,14 @@
 """What figures have in common: a look for each algorithm, a grid of panels, a legend."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from hbfs.report.document import Figure
+
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure as Canvas
 
@@ -18,10 +21,11 @@ _COLOURS = (
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "osD^vPX"
 _LONGEST_TITLE = 36
+CROWD = 7  # from this many algorithms, their lines need larger panels and no bands
 
 # Inches.
 _LETTER, _LINE = 0.068, 0.175
-_PANEL_WIDTH, _PANEL_HEIGHT = 2.3, 1.75
+_PAGE_WIDTH, _PAGE_HEIGHT = 7.0, 8.9  # a journal's, so that lettering keeps its size there
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,10 @@ class Style:
     @property
     def line(self) -> dict[str, Any]:
         return {"color": self.colour, "linestyle": self.dash, "linewidth": 1.2}
+
+    @property
+    def marked(self) -> dict[str, Any]:
+        return self.line | {"linewidth": 1, "marker": self.marker, "markersize": 3.6}
 
     @property
     def point(self) -> dict[str, Any]:
@@ -88,23 +96,32 @@ class Grid:
     legend: Sequence[str] = ()
     row_labels: Sequence[str] = ()  # categories down the side of every panel
     roomy: bool = False  # larger panels, for many lines
+    small: bool = False  # smaller ones, for a single line
 
     @property
     def shape(self) -> tuple[int, int]:
         count = len(self.titles)
-        columns = count if count <= 3 else 2 if count == 4 else 3 if count in (5, 6, 9) else 4
-        columns = min(columns, 3) if self.roomy else columns
-        return math.ceil(count / columns), columns
+        most = 4 if self.small else 2 if self.roomy and count <= 8 else 3
+        if self.row_labels:
+            most = max(1, int((_PAGE_WIDTH - self._left) / 1.4))
+        rows = math.ceil(count / most)
+        return rows, math.ceil(count / rows)
 
     @property
     def size(self) -> tuple[float, float]:
         rows, columns = self.shape
-        zoom = 1.5 if self.roomy else 1
-        width = self._left + zoom * max(5.5, columns * _PANEL_WIDTH)
-        height = zoom * (_PANEL_HEIGHT if columns > 2 else 2.8 if rows == 1 else 2.2)
+        width = _PAGE_WIDTH if columns > 1 else min(_PAGE_WIDTH, self._left + 4.7)
+        height = {1: 2.8, 2: 1.95, 3: 1.7 if rows <= 4 else 1.35}.get(columns, 1.35)
         if self.row_labels:
-            height = 0.65 + 0.145 * max(4, len(self.row_labels))
+            height = 0.6 + 0.135 * max(4, len(self.row_labels))
         return width, rows * height + 0.25 + legend_height(self.legend, width)
+
+    @property
+    def per_page(self) -> int:
+        """The most panels that a page holds at their full size."""
+        counts = range(1, min(len(self.titles), 8 if self.roomy else 24) + 1)
+        heights = {n: replace(self, titles=self.titles[:n]).size[1] for n in counts}
+        return max((n for n, height in heights.items() if height <= _PAGE_HEIGHT), default=1)
 
     @property
     def _left(self) -> float:
@@ -118,7 +135,7 @@ class Grid:
         below = legend_height(self.legend, width)
         cell_width = (width - self._left - 0.12) / columns
         cell_height = (height - below - 0.25) / rows
-        ticks = 0.15 if self.row_labels else 0.55
+        ticks = 0.15 if self.row_labels else 0.35 if self.small else 0.5
         panels = []
         for place, title in enumerate(self.titles):
             row, column = divmod(place, columns)
@@ -132,7 +149,7 @@ class Grid:
                 title = f"{title[: _LONGEST_TITLE // 2]}…{title[-_LONGEST_TITLE // 2 :]}"
             shrink = min(1.0, inner[0] / (1.1 * text_width([title]) + 0.01))
             axes.set_title(title, y=1, pad=4, fontsize=9 * shrink)
-            axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axes.xaxis.set_major_locator(MaxNLocator(4 if columns < 4 else 3, steps=[1, 2, 5, 10]))
             axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
             if self.row_labels:
                 labels = self.row_labels if column == 0 else ()
@@ -144,3 +161,29 @@ class Grid:
         canvas.text(middle, (below + 0.08) / height, across, ha="center", va="bottom")
         canvas.text(0.08 / width, (height + below) / 2 / height, up, rotation=90, va="center")
         return panels
+
+
+def in_pages(
+    runs: "pd.DataFrame",
+    grid: Grid,
+    build: Callable[["pd.DataFrame", str, str], Figure],
+    name: str,
+    title: str,
+) -> list[Figure]:
+    """A figure for each page that the `grid` of these runs' datasets fills."""
+    count = len(grid.titles)
+    most = grid.per_page
+    columns = replace(grid, titles=grid.titles[:most]).shape[1]
+    each = min(most, columns * math.ceil(count / math.ceil(count / most) / columns))
+    return [
+        build(
+            runs[runs["dataset"].isin(grid.titles[start : start + each])],
+            f"{name}-page{page}" if page > 1 else name,
+            f"{title} (continued)" if page > 1 else title,
+        )
+        for page, start in enumerate(range(0, count, each), 1)
+    ]
+
+
+def subject_of(runs: "pd.DataFrame", *kind: str) -> tuple[Any, ...]:
+    return *kind, *(frozenset(runs[key].unique()) for key in ("setting", "protocol", "dataset"))

@@ -56,10 +56,15 @@ BEST_KNOWN = Reference(
 )
 
 
-def sections(runs: pd.DataFrame) -> list[Section]:
-    """For all of a study's runs, whatever their settings and protocols."""
+def sections(runs: pd.DataFrame, shown: pd.Index | None = None) -> list[Section]:
+    """For all of a study's runs, or those `shown`. Without a proof, they are for the appendix."""
     measured = with_regret(runs)
-    return in_parts(labelled_parts(measured), measured_sections)
+    if shown is not None:
+        measured = measured.loc[shown.intersection(measured.index, sort=False)]
+    return [
+        replace(section, appendix=section.appendix or section.title.startswith(BEST_KNOWN.title))
+        for section in in_parts(labelled_parts(measured), measured_sections)
+    ]
 
 
 def measured_sections(
@@ -114,6 +119,8 @@ def _summary_table(
         columns[f"÷ {names[relative_to]}'s"] = ratios
     rows = list(zip(names.values(), *columns.values(), strict=True))
     notes = ["Brackets are 95% intervals over the runs, so they speak of these datasets only."]
+    if runs["fold"].any():
+        notes.append("Each outer fold counts as a run.")
     if not alike:
         notes.append("The optimizers did not all run on the same splits: compare rows with care.")
     return Table(

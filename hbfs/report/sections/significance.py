@@ -9,7 +9,6 @@ from hbfs.analysis import comparison
 from hbfs.analysis.comparison import Comparison
 from hbfs.analysis.metrics import Metric
 from hbfs.analysis.statistics import LEVEL, Untestable, pairs_needed
-from hbfs.analysis.summary import by_dataset
 from hbfs.report.document import Block, Cell, Section, Table
 from hbfs.report.sections.critical_difference import critical_difference_figure
 from hbfs.report.sections.group import Group
@@ -24,16 +23,15 @@ from hbfs.report.wording import counted
 
 _RANK = Metric("rank", "mean rank", False, 2)
 _CHANCE = Metric("chance", "chance of a win", True, 2)
-_MOST_PAIRS_PRINTED = 28
 
 
 def significance_sections(group: Group) -> list[Section]:
     title = f"Statistics: {group.label}"
-    scores, metric = by_dataset(group.block, group.metric), group.metric
+    scores, metric = group.scores, group.metric
     try:
         rivals = comparison.against_control(scores, metric, group.control)
     except Untestable as reason:
-        return [Section(title, [f"No test over datasets is made. {reason}"])]
+        return [Section(title, [f"No test over datasets is made. {reason}"], appendix=True)]
     pairs = comparison.all_pairs(scores, metric)
     ranks = comparison.mean_ranks(scores, metric).sort_values(kind="stable")
     direction = "higher" if metric.higher_is_better else "lower"
@@ -43,7 +41,6 @@ def significance_sections(group: Group) -> list[Section]:
         *_size_warning(len(scores), len(rivals), len(pairs)),
         _rank_table(group, scores, ranks),
         _wilcoxon_table(group, rivals, "control", f"{group.names[group.control]} against the rest"),
-        _effect_table(group, rivals),
         critical_difference_figure(
             ranks,
             pairs,
@@ -53,12 +50,13 @@ def significance_sections(group: Group) -> list[Section]:
             reconstruction_notes(group.block),
         ),
     ]
-    if len(pairs) == 1:
-        return [Section(title, blocks)]
-    everyone = _wilcoxon_table(group, pairs, "pairs", "every pair")
-    if len(pairs) <= _MOST_PAIRS_PRINTED:
-        return [Section(title, [*blocks, everyone])]
-    return [Section(title, blocks), Section(f"All pairs: {group.label}", [everyone], appendix=True)]
+    further = [_effect_table(group, rivals)]
+    if len(pairs) > 1:
+        further.append(_wilcoxon_table(group, pairs, "pairs", "every pair"))
+    return [
+        Section(title, blocks),
+        Section(f"Effect sizes and all pairs: {group.label}", further, appendix=True),
+    ]
 
 
 def _size_warning(datasets: int, against_control: int, all_pairs: int) -> list[str]:
@@ -97,7 +95,8 @@ def _rank_table(group: Group, scores: pd.DataFrame, ranks: pd.Series) -> Table:
     ]
     title = f"Friedman ranks of {group.metric.title}, {group.label}"
     notes = [verdict, *reconstruction_notes(group.block)]
-    return Table(group.stem("friedman"), title, ["Algorithm", _RANK.label], rows, notes=notes)
+    header = ["Algorithm", _RANK.label]
+    return Table(group.stem("friedman"), title, header, rows, notes=notes, tested=True)
 
 
 def _wilcoxon_table(group: Group, pairs: list[Comparison], stem: str, scope: str) -> Table:
@@ -125,7 +124,7 @@ def _wilcoxon_table(group: Group, pairs: list[Comparison], stem: str, scope: str
     )
     title = f"Wilcoxon tests of {group.metric.title}: {scope}, {group.label}"
     notes = [note, *reconstruction_notes(group.block)]
-    return Table(group.stem(f"wilcoxon-{stem}"), title, header, rows, notes=notes)
+    return Table(group.stem(f"wilcoxon-{stem}"), title, header, rows, notes=notes, tested=True)
 
 
 def _effect_table(group: Group, rivals: list[Comparison]) -> Table:

@@ -17,22 +17,37 @@ RECONSTRUCTION_MARK = "†"
 RECONSTRUCTION_NOTE = (
     f"{RECONSTRUCTION_MARK} A reconstruction from an incomplete published description."
 )
+_IMPORT_NOTES = {
+    "runs": "Imported runs were made elsewhere, on splits that hbfs does not know.",
+    "means": "Imported means are published figures, on splits that hbfs does not know.",
+    "rescored": "Rescored subsets were found elsewhere on the same splits, and scored by hbfs.",
+}
+_IMPORT_MARKS = {
+    "runs": "imported runs",
+    "means": "imported means",
+    "rescored": "imported, rescored",
+}
 
 
 def titles(runs: pd.DataFrame) -> dict[str, str]:
     """What tables and figures call each algorithm, in the order of the runs."""
     firsts = runs.drop_duplicates("algorithm")
-    names = firsts["title"].mask(firsts["title"].duplicated(keep=False), firsts["algorithm"])
+    marks = [f" ({_IMPORT_MARKS[kind]})" if kind else "" for kind in firsts["imported"]]
+    plain = firsts["title"].str.removesuffix(" (imported)")  # the mark says so
+    shared = firsts.assign(title=plain).duplicated(["title", "imported"], keep=False)
+    names = plain.mask(shared, firsts["algorithm"])
     return {
-        label: name + RECONSTRUCTION_MARK * bool(rebuilt)
-        for label, name, rebuilt in zip(
-            firsts["algorithm"], names, firsts["reconstruction"], strict=True
+        label: name + RECONSTRUCTION_MARK * bool(rebuilt) + mark
+        for label, name, rebuilt, mark in zip(
+            firsts["algorithm"], names, firsts["reconstruction"], marks, strict=True
         )
     }
 
 
 def reconstruction_notes(runs: pd.DataFrame) -> list[str]:
-    return [RECONSTRUCTION_NOTE] if runs["reconstruction"].any() else []
+    """What the marks on the algorithms' titles mean."""
+    imports = [_IMPORT_NOTES[kind] for kind in runs["imported"].unique() if kind]
+    return [RECONSTRUCTION_NOTE] * bool(runs["reconstruction"].any()) + imports
 
 
 def number_cell(value: float, metric: Metric, best: bool = False, signed: bool = False) -> Cell:
@@ -122,7 +137,7 @@ def matrix_table(
     for row, (label, numbers) in enumerate(zip(values.index, values.to_numpy(), strict=True)):
         parts = zip(best_cells(numbers, metric), deviations[row], signs[row], strict=True)
         rows.append([str(label), *(_annotated(*part, metric) for part in parts)])
-    complete = values.dropna()
+    complete = values[values.dropna(axis=1, how="all").notna().all(axis=1)]
     footer: list[list[Cell | str]] = []
     if mean and len(values) > 1 and len(complete):
         label = "Mean" if len(complete) == len(values) else f"Mean of {len(complete)} complete rows"
