@@ -33,6 +33,11 @@ def invent(*accuracies):
     return pd.concat(parts, ignore_index=True)
 
 
+@pytest.fixture(autouse=True)
+def nothing_shipped(monkeypatch):
+    monkeypatch.setattr(readings, "load_results", lambda _: invent(HOLDS).iloc[:0])
+
+
 def report(runs):
     """The claim's verdict, and the opening's prose."""
     found = readings.readings_of(PAPER, runs, readings.featured(runs))

@@ -56,7 +56,7 @@ def result_section(readings: Readings, splits: Sequence[str]) -> Section:
 
 def claims_sections(readings: Readings) -> list[Section]:
     rows, main = readings.findings, readings.main
-    rule = f"Ours is the figure under the reading {main}, among the paper's five. {_RULE}"
+    rule = f"Ours is the figure under the reading ({main}), among the paper's five. {_RULE}"
     table = claims_table(readings.paper, [row[main] for row in rows], [*map(_words, rows)], rule)
     sections = [Section("Claims", [table])]
     if len(readings.runs) > 1:
@@ -95,7 +95,7 @@ def _leads(rows: Sequence[_Row]) -> list[str]:
 
 
 def _source(readings: Readings) -> str:
-    text = f"The numbered tables and figures are those of the reading {readings.main}."
+    text = f"The numbered tables and figures are those of the reading ({readings.main})."
     if readings.shipped:
         return (
             f"{text} This study holds only that one. The other three are read from {SHIPPED}, "
@@ -149,6 +149,6 @@ def _outcomes(rows: Sequence[_Row], name: str, title: str) -> Table:
 def _outcome(found: Finding) -> Cell:
     if not found.ours or found.verdict not in JUDGED:
         return Cell(ABSENT)
-    cell = figure_cell(Finding(found.claim, found.verdict, Estimate(found.ours.value, None, None)))
+    cell = figure_cell(replace(found, ours=Estimate(found.ours.value, None, None)))
     word = _OUTCOMES[found.verdict]
-    return replace(cell, text=f"{cell.text} {word}", details={"outcome": word})
+    return replace(cell, text=f"{cell.text} {word}", details={**cell.details, "outcome": word})
