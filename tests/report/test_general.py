@@ -202,6 +202,7 @@ def test_every_citation_has_its_entry(invent_runs, as_study):
     cited = set(re.findall(r"\[(\w+)\]", paragraph))
     assert cited >= {"liu2024", "tibshirani1996", "nadeau2003"}
     assert set(re.findall(r"@\w+\{(\w+),", document.bibtex)) == cited
+    assert "_" not in document.bibtex  # in a DOI, it stops Elsevier's styles
     assert list(references("[liu2024] [mine]")) == ["liu2024"]
 
 

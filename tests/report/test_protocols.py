@@ -187,6 +187,7 @@ def test_imported_results_join_the_tables_and_only_the_tests_that_they_can(with_
     assert [cell.details["pairs"] for cell in tests.loc["Zoo"]] == [3, 2]
     assert "are over only some of the splits" in render_markdown(document)
     assert "We ran BSSA [mirjalili2017] and All features on" in passage(document, "methods")
+    assert "a difference, it is 87.75% for Paper" in passage(document, "conclusion")
     assert len(load_results("s")) == 12 + 2 + 8 + 4
 
 

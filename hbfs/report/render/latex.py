@@ -120,7 +120,7 @@ def _floats(table: Table, title: str, placement: str, points: float) -> str:
             caption = rf"\addtocounter{{table}}{{-1}}\caption[]{{{escape(title)} (continued)}}"
         body = [
             caption,
-            _TYPE + r"\setlength{\tabcolsep}{0.5em}",
+            r"\smallskip" + _TYPE + r"\setlength{\tabcolsep}{0.5em}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             tabular + "}",
             *_notes(table.notes if turn == len(pages) - 1 else ()),

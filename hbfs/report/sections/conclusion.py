@@ -28,7 +28,7 @@ def conclusion_section(groups: Sequence[Group], warnings: Sequence[str]) -> Sect
         if is_about_fronts(group):
             others = [each for each in (HYPERVOLUME, HELDOUT_HYPERVOLUME) if each != group.metric]
             views = [group.testing(metric) for metric in others if group.has(metric)]
-            paragraphs.append(" ".join(part for view in views for part in _finding(view, False)))
+            paragraphs += [" ".join(_finding(view, full=False)) for view in views]
     closing = list(warnings)
     if rest := len(groups[_MOST_GROUPS:]):
         closing.append(f"The sections below hold {counted(rest, 'more part')} of the study.")
@@ -38,9 +38,12 @@ def conclusion_section(groups: Sequence[Group], warnings: Sequence[str]) -> Sect
 
 def _finding(group: Group, full: bool = True) -> Iterator[str]:
     scores, metric, names = group.scores, group.metric, group.names
-    merits = metric.oriented(scores.mean())
-    leaders = list(merits.index[merits >= merits.max() - TOLERANCE])
+    # A figure from other splits is no rival for the lead, unless there is no other kind.
+    known = group.block["algorithm"][on_known_splits(group.block)].unique()
+    merits = metric.oriented(scores[known if len(known) else scores.columns].mean())
+    leaders, rivals = list(merits.index[merits >= merits.max() - TOLERANCE]), scores.shape[1] - 1
     scope = f"On {scores.index[0]}" if len(scores) == 1 else f"Over {len(scores)} datasets"
+    scope += " and the study's own splits" * (len(merits) <= rivals)
     best, worst = (_figure(scores[label].mean(), metric) for label in (leaders[0], merits.idxmin()))
     size = by_dataset(group.block, SIZE)[leaders[0]].mean(skipna=False)
     if full and len(leaders) == 1 and metric != SIZE and pd.notna(size):
@@ -48,17 +51,25 @@ def _finding(group: Group, full: bool = True) -> Iterator[str]:
     who = listed((names[label] for label in leaders), _MOST_NAMED)
     if len(merits) == 1:
         yield f"{scope}, the mean {metric.title} of {who} is {best}."
-        return
-    if len(leaders) == len(merits):
+    elif len(leaders) == len(merits):
         yield f"{scope}, all have the same mean {metric.title}, {best}."
     else:
         yield (
             f"{scope}, {who} {'has' if len(leaders) == 1 else 'share'} the best mean "
             f"{metric.title}, {best}; the worst is {worst}."
         )
-    if len(scores) >= (needed := pairs_needed(len(merits) - 1)):
+    if others := [
+        f"{_figure(scores[label].mean(), metric)} for {names[label]}"
+        for label in scores.columns.drop(merits.index)
+    ]:
+        yield (
+            f"On other splits, which may explain a difference, it is {listed(others, _MOST_NAMED)}."
+        )
+    if not rivals:
+        return
+    if len(scores) >= (needed := pairs_needed(rivals)):
         yield _over_datasets(group)
-        if full and len(leaders) == 1 and leaders[0] != group.control and len(merits) > 2:
+        if full and len(leaders) == 1 and leaders[0] != group.control and rivals > 1:
             yield _lead(group, leaders[0])
         return
     if full and len(scores) > 1:
@@ -142,8 +153,8 @@ def _caveats(group: Group) -> Iterator[str]:
         yield "No rows were held out, so the scores are higher than new rows would give."
     elif group.metric.name.startswith("search_"):
         yield "That score guided the search, so it is higher than new rows would give."
-    if not on_known_splits(group.block).all():
-        yield "Imported results met other splits, which may explain a difference from them."
+    if not on_known_splits(group.block).any():
+        yield "These results were imported, and met splits that hbfs does not know."
     if len(own := searched_here(group.runs)):
         facts = own.groupby("dataset", sort=False)[["majority", "n_classes"]].first()
         guesses = {

@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from hbfs.analysis.marks import BETTER, SAME, WORSE, dataset_marks, fewest_pairs, is_resampled
 from hbfs.analysis.metrics import ABSENT, FITNESS, HELDOUT_ACCURACY, Metric
 from hbfs.analysis.statistics import LEVEL
@@ -19,7 +21,7 @@ _SIGNS = BETTER, SAME, WORSE
 
 def metric_table(group: Group, metric: Metric) -> Table:
     """Mean ± sd. The group's tested metric also has marks against the control."""
-    runs = group.runs
+    runs = _having(group, metric)
     spreads = by_dataset(runs, metric, "std")
     spread = bool(spreads.notna().any(axis=None))
     notes = []
@@ -29,7 +31,7 @@ def metric_table(group: Group, metric: Metric) -> Table:
     marks = None
     if metric == group.metric and len(group.names) > 1:
         marks = dataset_marks(runs, group.tests)
-        notes += _mark_notes(group)
+        notes += _mark_notes(group, runs)
     table = matrix_table(
         by_dataset(runs, metric),
         metric,
@@ -51,17 +53,18 @@ def metric_table(group: Group, metric: Metric) -> Table:
 
 
 def extreme_tables(group: Group) -> list[Table]:
-    tables = [
+    runs = _having(group, FITNESS).query("imported != 'means'")
+    return [
         dataset_table(
-            group.runs,
+            runs,
             FITNESS,
             group.stem(f"fitness-{end}"),
             f"{end.capitalize()} fitness of any search, {group.label}",
             statistic=end,
         )
         for end in ("best", "worst")
+        if len(runs)
     ]
-    return tables if by_dataset(group.runs, FITNESS, "best").notna().any(axis=None) else []
 
 
 def p_value_tables(group: Group) -> list[Table]:
@@ -112,8 +115,14 @@ def _subject(group: Group, metric: Metric) -> str:
     return "heldout-plain-accuracy" if metric == HELDOUT_ACCURACY else metric.name
 
 
-def _mark_notes(group: Group) -> list[str]:
-    runs, control, notes = group.runs, group.names[group.control], []
+def _having(group: Group, metric: Metric) -> pd.DataFrame:
+    """Without the algorithms whose columns would hold only dashes."""
+    runs = group.runs
+    return runs[metric.of(runs).notna().groupby(runs["algorithm"]).transform("any")]
+
+
+def _mark_notes(group: Group, runs: pd.DataFrame) -> list[str]:
+    control, notes = group.names[group.control], []
     if len(group.tests):
         notes.append(
             f"{BETTER} is better than {control}, {WORSE} is worse and {SAME} is not shown to "
