@@ -44,7 +44,7 @@ def test_with_few_datasets_it_rests_on_adjusted_tests_of_each(invent_runs, as_st
     study = as_study(invent_runs("ab", 2, 10).assign(heldout_accuracy=scores))
     document = study_document(study)
     assert table(document, "heldout-accuracy-heldout").loc["d0", "b"].text.endswith("−")
-    assert "not shown to differ in any of the 2 comparisons" in conclusion(study)
+    assert "not shown to differ in either comparison" in conclusion(study)
     assert "fewer than 6 of them" in conclusion(study)
     assert "a is significantly better than b." in conclusion(study, datasets="d0")
 

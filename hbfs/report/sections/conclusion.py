@@ -112,6 +112,7 @@ def _on_each_dataset(group: Group, full: bool) -> str:
     }
     rest = tests[tests["holm"] >= LEVEL]
     others = f"in {'the other' if shown else 'any of the'} {len(rest)} comparisons"
+    others = others.replace("any of the 2 comparisons", "either comparison")
     if len(rest) == 1 or (not several and len(rest) == 2):
         where = f" on {rest['dataset'].iloc[0]}" * several
         others = f"from {listed(group.names[label] for label in rest['algorithm'])}{where}"
