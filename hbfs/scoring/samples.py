@@ -50,9 +50,10 @@ def samples(
         targets, weights = dataset.targets[rows], np.ones(len(rows))
         if dataset.weights is not None and dataset.weights[rows].any():
             weights = np.asarray(dataset.weights[rows], np.float64)
-        if robust:
-            if settings.scoring == "balanced_accuracy":
-                codes = targets.astype(np.intp)
-                weights = weights / np.maximum(np.bincount(codes, weights), 1e-300)[codes]
+        balanced = classes > 0 and settings.class_weight == "balanced"
+        if balanced or (robust and settings.scoring == "balanced_accuracy"):
+            codes = targets.astype(np.intp)
+            weights = weights / np.maximum(np.bincount(codes, weights), 1e-300)[codes]
+        if robust or balanced:
             weights = weights / weights.mean()  # so that their unit does not set the penalty
         yield Sample(*columns, targets, weights, classes)

@@ -22,7 +22,7 @@ from hbfs.run.splits import divide
 from hbfs.run.streams import stream
 from hbfs.scoring.folds import Fold, tested_rows
 from hbfs.select.assessment import assess
-from hbfs.select.budget import ALLOWANCE, assessed_rows
+from hbfs.select.budget import ALLOWANCE, PORTFOLIO, assessed_rows
 from hbfs.select.explanation import Explanation
 from hbfs.select.procedure import ALL_ROWS, Procedure, searched_rows
 from hbfs.select.result import Selection
@@ -34,7 +34,8 @@ from hbfs.spec.values import as_list, choice, several, whole
 
 FEWEST_ROWS = 2 * FOLDS
 MOST_FOLDS = 1000  # outer ones, each with a search of its own
-_CELLS_IN_MEMORY = 16_000_000  # of the work that runs side by side
+_MOST_ASSESSED = 40_000  # rows, under the portfolio
+_CELLS_IN_MEMORY = 20_000_000  # of the work that runs side by side
 _SCORING_SHARE = 0.2  # of the time limit
 _SCORING_PROGRESS = 0.1  # of the bar
 
@@ -89,7 +90,7 @@ def select_features(
         threads = 1 if judges else min(jobs, _useful_threads(procedure, len(folds[-1].train)))
         with ThreadPoolExecutor(threads) as pool:
             spread = pool.map if threads > 1 else map
-            assessment = assess(dataset, folds, by_fold, final, judges, seconds, spread, rng)
+            assessment = assess(procedure, folds, by_fold, final, judges, seconds, spread, rng)
     return Selection(
         procedure=procedure,
         protocol=Protocol(outer, procedure.inner or Splitting(len(last.inner), timed)),
@@ -175,8 +176,11 @@ def _outer_folds(
         )
     if outer != FILE:
         # Few extra rows of rare classes here, where the classes' shares decide some scores.
-        most = assessed_rows(procedure.budget.traits, seconds)
-        rows = stratified_sample(dataset, rows, most, rng, rare=25)
+        budget = procedure.budget
+        most, rare = assessed_rows(budget.traits, seconds), 25
+        if procedure.algorithm.name == PORTFOLIO:  # whose model, and so its cost, is not yet known
+            most, rare = min(most, _MOST_ASSESSED), min(budget.rare, 250)
+        rows = stratified_sample(dataset, rows, most, rng, rare)
     folds = divide(dataset, rows, outer, rng)
     if not dataset.regression and np.ptp(dataset.targets[tested_rows(folds)]) == 0:
         raise HbfsError(
@@ -188,6 +192,8 @@ def _outer_folds(
 
 def _useful_threads(procedure: Procedure, rows: int) -> int:
     """Only hbfs's own code is known to share no state."""
-    if not procedure.budget.traits.frees_gil or procedure.algorithm.digest or rows < 300:
+    cells = rows * procedure.dataset.X.shape[1]
+    small = rows < 300 and cells < 1_000_000
+    if not procedure.budget.traits.frees_gil or procedure.algorithm.digest or small:
         return 1
-    return max(1, _CELLS_IN_MEMORY // (rows * procedure.dataset.X.shape[1]))
+    return max(1, _CELLS_IN_MEMORY // cells)

@@ -20,7 +20,7 @@ from hbfs.scoring.traits import scorer_traits
 from hbfs.select.budget import ALLOWANCE, affordable_sizes
 from hbfs.select.heldout import HeldOut
 from hbfs.select.interval import Estimate, chance_score, compare, gain_of
-from hbfs.select.procedure import candidates
+from hbfs.select.procedure import Procedure, candidates
 from hbfs.select.sampling import stratified_sample
 from hbfs.select.signal import SignalTest, signal_test
 from hbfs.spec.estimators import describe
@@ -30,6 +30,7 @@ USUAL_JUDGES = {"robust-linear": "a linear model", "trees": "trees", "robust-knn
 _JUDGING = 2.0  # nominal seconds for each usual judge on all features
 _FEWEST_TRAINED = 1000  # rows that a usual judge keeps, however costly
 _MOST_SIZES = 16  # that get a held-out score
+_MOST_BENT = 1_000_000  # cells
 _SLIGHT = 0.03  # of what all features gain over chance
 
 
@@ -64,6 +65,7 @@ class Assessment:
     chance: float
     by_size: dict[int, float | None]
     judged: dict[str, Judged]
+    straightened: bool  # all features got a linear model in place of the additive one
     rival: Rival | None  # where a judge does better with all features than the search's model
 
     @property
@@ -94,7 +96,7 @@ class Assessment:
 
 
 def assess(
-    dataset: Dataset,
+    procedure: Procedure,
     folds: Sequence[Fold],
     by_fold: Sequence[Result],
     final: Result,
@@ -104,6 +106,7 @@ def assess(
     rng: np.random.Generator,
 ) -> Assessment:
     """`seconds` are nominal, for each kind of score. `spread` maps a function over the folds."""
+    dataset = procedure.dataset
     heldout, separate = HeldOut(dataset, folds), isinstance(folds, SeparateFolds)
     masks, own = [result.mask for result in by_fold], [result.settings for result in by_fold]
     everything = [np.ones_like(final.mask)] * len(folds)
@@ -118,9 +121,6 @@ def assess(
     def parts(folds: Sequence[Fold], settings: list[Settings], masks: list[Masks]) -> list[Any]:
         return list(spread(predict, range(len(folds)), folds, settings, masks))
 
-    def sides(folds: Sequence[Fold], settings: list[Settings]) -> list[Predictions]:
-        return [join(parts(folds, settings, side), separate) for side in (masks, everything)]
-
     def score_of_size(size: int) -> float | None:
         """An estimator may fail on some small subset, which is no reason to lose the selection."""
         subsets = [each[max(met for met in each if met <= size)] for each in fronts]
@@ -128,7 +128,9 @@ def assess(
             return join(parts(folds, own, subsets), separate).score
         return None
 
-    selected, unselected = sides(folds, own)
+    baseline = [_for_all_features(procedure, settings) for settings in own]
+    selected = join(parts(folds, own, masks), separate)
+    unselected = join(parts(folds, baseline, everything), separate)
     if not math.isfinite(selected.score):
         raise HbfsError("The held-out score is not a finite number; choose another scoring.")
     estimates = compare(selected.judge, unselected.judge, heldout, rng)
@@ -145,7 +147,8 @@ def assess(
         asked = judge in judges
         thinned = folds if asked else _thinned(dataset, folds, settings, min(_JUDGING, seconds))
         try:
-            pairs[name] = sides(thinned, [settings] * len(folds))
+            sides = (parts(thinned, [settings] * len(folds), each) for each in (masks, everything))
+            pairs[name] = [join(side, separate) for side in sides]
         except HbfsError:  # a scorer of the user's may need the user's model
             if asked:
                 raise
@@ -164,12 +167,21 @@ def assess(
         chance=chance,
         by_size={size: score_of_size(size) for size in sizes},
         judged=judged,
+        straightened=any(a is not b for a, b in zip(baseline, own, strict=True)),
         rival=_rival(selected, unselected, pairs, heldout, rng),
     )
 
 
 def model_name(settings: Settings) -> str:
     return f"{settings.k}-NN" if settings.estimator == "knn" else describe(settings.estimator)
+
+
+def _for_all_features(procedure: Procedure, settings: Settings) -> Settings:
+    """Bends in far more columns than rows would take much memory, and could not be learnt."""
+    rows, features = procedure.dataset.X.shape
+    chosen = procedure.settings.estimator == "auto" and settings.estimator == "additive"
+    too_wide = features > rows and rows * features > _MOST_BENT
+    return replace(settings, estimator="robust-linear") if chosen and too_wide else settings
 
 
 def _thinned(

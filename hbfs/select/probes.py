@@ -38,7 +38,8 @@ class Prober:
 
     def __init__(self, dataset: Dataset, settings: Settings, places: Indices) -> None:
         # Under balanced accuracy some models weigh the classes, which would distort probabilities.
-        self.settings = replace(settings, scoring="r2" if dataset.regression else "accuracy")
+        scoring = "r2" if dataset.regression else "accuracy"
+        self.settings = replace(settings, scoring=scoring, class_weight=None)
         self.dataset, self.places = dataset, places
         self.width = int(feature_widths(dataset, settings.max_levels).sum())
         self.affordable = max(_FEWEST, _CELLS // (self.width * len(places)))  # rows for a column

@@ -136,7 +136,8 @@ def _with_defaults(settings: Settings, dataset: Dataset, algorithm: Algorithm) -
         estimator = "auto"
     # Plain accuracy would reward a subset that ignores a rare class.
     scoring = settings.scoring or (None if dataset.regression else "balanced_accuracy")
+    # And a model that never predicts the rare class would make every subset score alike.
+    weighs = "balanced" if chooses and scoring == "balanced_accuracy" else None
     scaling = settings.scaling or ("minmax" if dataset.bundled else None)
-    return replace(settings, estimator=estimator, scoring=scoring, scaling=scaling).for_dataset(
-        dataset
-    )
+    filled = replace(settings, estimator=estimator, scoring=scoring, scaling=scaling)
+    return replace(filled, class_weight=settings.class_weight or weighs).for_dataset(dataset)

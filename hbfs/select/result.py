@@ -172,6 +172,7 @@ class Selection:
             "estimator": self.model,
             "scaling": settings.scaling,
             "max_features": min(settings.max_features or features, features),
+            "class_weight": settings.class_weight,
             "min_features": settings.min_features or 1,
             "tolerance": settings.tolerance,
             "seed": settings.seed,

@@ -73,6 +73,13 @@ class Settings:
         "NAME",
         "The measure that is searched for: any scikit-learn scorer.",
     )
+    class_weight: str | None = setting(
+        None,
+        choice(("balanced", "none")),
+        "NAME",
+        "balanced: a named model weighs all classes alike; the portfolio's default. Or none.",
+        commands=("select",),
+    )
     min_features: int | None = setting(None, whole(1), "N", "Select at least N features.")
     max_features: int | None = setting(None, whole(1), "N", "Select at most N features.")
     prefilter: str | None = setting(

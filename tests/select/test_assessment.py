@@ -26,9 +26,9 @@ def splits(monkeypatch):
         seen[label] = split.inner
         return search(procedure, split, label, limits)
 
-    def spy_assess(dataset, folds, *rest):
+    def spy_assess(procedure, folds, *rest):
         seen["outer"] = folds
-        return assess(dataset, folds, *rest)
+        return assess(procedure, folds, *rest)
 
     monkeypatch.setattr(Procedure, "search", spy_search)
     monkeypatch.setattr(api, "assess", spy_assess)

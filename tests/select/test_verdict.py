@@ -91,7 +91,7 @@ def test_a_signal_is_found_where_no_rare_row_is_ever_predicted(table):
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(1000, 4)), np.arange(1000) % 25 == 0
     X[y, 1] += 1
-    selection = select_features(table(X, y), estimator="logistic")
+    selection = select_features(table(X, y), estimator="logistic", class_weight="none")
     assert selection.heldout.score == pytest.approx(0.5, abs=0.001)
     assert verdict(selection)[0].startswith("Signal found")
     assert "With a logistic model" in verdict(selection)[0]

@@ -61,14 +61,16 @@ def _scores_table(selection: Selection, assessed: Assessment, measure: Measure) 
         for name, size, estimate in estimates
     ]
     rows += [[name, _count(0), measure.cell(score), ""] for name, score in baselines.items()]
-    note = f"Here {selection.protocol.meaning}."
+    note = f"With {heldout_model(assessed)}. Here {selection.protocol.meaning}."
     if selection.protocol.outer != FILE:
         note += " The selected columns come from one more search, on all rows."
+    if assessed.straightened:
+        note += " All columns were too many for an additive model, and got a linear one."
     if selection.scoring.startswith("neg_"):
         note += " The loss is negated, so that higher is better."
     if selection.positive_class is not None:
         note += f" The positive class is {quoted(selection.positive_class)}."
-    title = f"Held-out {measure.name} with {heldout_model(assessed)}"
+    title = f"Held-out {measure.name}"
     header = ["", "Columns", measure.heading, f"{CONFIDENCE:.0%} interval"]
     return Table("scores", title, header, rows, notes=[note])
 
@@ -129,6 +131,8 @@ def _method(selection: Selection) -> Iterator[str]:
         yield f"{search}. For the answer it chose {model_words(selection.model)}."
     else:
         yield f"{search}. Model: {selection.model}, scaling {settings.scaling}."
+    if settings.class_weight == "balanced":
+        yield "Models that can weigh the classes alike did so."
     idle = [name for name in _SEARCH_SETTINGS if name in procedure.settings.changes]
     if portfolio and idle:
         flags = listed(f"--{name.replace('_', '-')}" for name in idle)

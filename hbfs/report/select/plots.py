@@ -3,6 +3,8 @@
 import math
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from hbfs.data.wording import one_line, quoted
 from hbfs.report.document import Figure
 from hbfs.report.sections.panels import add_legend, styles
@@ -84,7 +86,8 @@ def effects_figure(selection: Selection) -> Figure:
 
     note = (
         "The model's mean prediction when one column is set to each value and the others stay as "
-        "they are. It shows what the model does, not what causes the target."
+        "they are. It shows what the model does, not what causes the target. A category "
+        "shows its commonest levels."
     )
     size = 7 if across > 1 else 4, 0.4 + 1.9 * down + 0.4 * (len(looks) > 1)
     return Figure("effects", "Effects" + _leading(len(effects), selection), draw, size, [note])
@@ -94,10 +97,12 @@ def _draw_effect(axes: "Axes", effect: Effect, colours: dict[str, str]) -> None:
     levels = effect.direction == "levels"
     places: Any = range(len(effect.values)) if levels else effect.values
     look: dict[str, Any] = {"linestyle": "", "markersize": 5} if levels else {"markersize": 2.5}
+    order = np.argsort(effect.predicted[effect.towards] if levels else places, kind="stable")
     for output, colour in colours.items():
-        axes.plot(places, effect.predicted[output], color=colour, marker="o", **look)
+        predicted = np.take(effect.predicted[output], order)
+        axes.plot(places, predicted, color=colour, marker="o", **look)
     if levels:
-        labels = [_label(str(level), 14) for level in effect.values]
+        labels = [_label(str(effect.values[level]), 14) for level in order]
         crowded = len(labels) * max(map(len, labels)) > 24
         slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
         axes.set_xticks(places, labels, **(slant if crowded else {}))
@@ -152,11 +157,11 @@ def front_figure(selection: Selection, measure: str, percent: bool) -> Figure:
 
 
 def _label_scores(axis: "Axis", measure: str, percent: bool) -> None:
-    from matplotlib.ticker import PercentFormatter
+    from matplotlib.ticker import FuncFormatter
 
     axis.set_label_text(_label(measure))
     if percent:
-        axis.set_major_formatter(PercentFormatter(1))
+        axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:z.4g}%"))
 
 
 def _label(text: str, longest: int = _LONGEST_LABEL) -> str:

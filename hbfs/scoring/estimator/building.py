@@ -23,6 +23,10 @@ def estimator_of(settings: Settings, regression: bool, k: int) -> Any:
     estimator = build_estimator(settings.estimator, regression, k)
     if name.partition("(")[0] == "knn" and settings.distance == "manhattan":
         estimator.set_params(metric="manhattan")
+    # An object is the user's own, as is a class weight in the brackets.
+    wanted = settings.class_weight == "balanced" and name and "class_weight" not in name
+    if wanted and "class_weight" in estimator.get_params():
+        estimator.set_params(class_weight="balanced")
     return estimator
 
 
