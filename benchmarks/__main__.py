@@ -5,6 +5,7 @@ import time
 import traceback
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,6 +13,8 @@ import click
 PARTS = {
     "kernel": "kernels",
     "shapes": "kernels",
+    "tall": "kernels",
+    "folds": "kernels",
     "peak": "peak",
     "scorers": "scorers",
     "runs": "runs",
@@ -43,6 +46,11 @@ PARTS = {
     help="mafese's own environment; it is created if missing.  [default: .venv-mafese]",
 )
 @click.option(
+    "--older",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="An older checkout of hbfs, to compare `folds` with.",
+)
+@click.option(
     "--tables",
     type=click.Path(exists=True, path_type=Path),
     multiple=True,
@@ -55,13 +63,13 @@ PARTS = {
     multiple=True,
     help="The same, but left out of the means.",
 )
-def main(parts: tuple[str, ...], quick: bool, mafese: Path, **tables: tuple[Path, ...]) -> None:
+def main(parts: tuple[str, ...], quick: bool, mafese: Path, **paths: Any) -> None:
     """Time hbfs beside its peers, on one thread unless a part says otherwise."""
     for library in ("OMP", "OPENBLAS", "MKL"):  # before NumPy loads; child processes inherit it
         os.environ[f"{library}_NUM_THREADS"] = "1"
     from benchmarks.bench import Bench
 
-    bench = Bench(quick, mafese, **tables)
+    bench = Bench(quick, mafese, **paths)
     bench.introduce()
     failed = []
     for part in parts or PARTS:

@@ -34,6 +34,7 @@ class Bench:
     mafese: Path
     tables: Sequence[Path] = ()  # files or folders, for the selectors
     apart: Sequence[Path] = ()  # more of them, which stay out of the means
+    older: Path | None = None  # a checkout to compare with
     verdicts: list[tuple[str, bool]] = field(default_factory=list)
 
     def datasets(self) -> list[Dataset]:

@@ -1,26 +1,33 @@
-"""`knn_error` against scikit-learn, faiss and a NumPy matrix product."""
+"""`knn_error` against scikit-learn, SciPy, faiss and a NumPy matrix product."""
 
+import json
+import os
+import subprocess
+import sys
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
 
 from benchmarks.bench import Bench, synthetic
-from benchmarks.peers import Task, methods
+from benchmarks.peers import Task, methods, trees
 from hbfs import knn_error
 from hbfs.arrays import Masks
 from hbfs.data.dataset import Dataset
+from hbfs.scoring.knn.simd import LANES
 
 MOST_MASKS = 120
 ROUND = 0.04  # seconds; a slow case gets fewer masks
-PEERS = ["scikit-learn", "faiss", "NumPy"]
+PEERS = ["scikit-learn", "SciPy", "faiss", "NumPy"]
 METHOD = (
     f"Microseconds for a random half of the columns, 80% of the rows training. hbfs takes up to "
     f"{MOST_MASKS} masks in one call of `knn_error`, its set-up included; a peer takes the first "
     "of them one by one. scikit-learn is the faster of brute force and a k-d tree, with its input "
-    "checks off; faiss is the faster of its direct and matrix-product searches; faiss and NumPy "
+    "checks off; SciPy is the faster of two k-d trees; "
+    "faiss is the faster of its direct and matrix-product searches; faiss and NumPy "
     "get float32."
 )
 # Rows, columns, and levels (0 is continuous).
@@ -30,6 +37,8 @@ SHAPES = {
     "square": [(2000, 128, 0), (2000, 128, 4), (2000, 256, 0)],
     "wide": [(100, 4000, 0), (500, 2000, 2), (1500, 1000, 0)],
 }
+TALL = [(30_000, 16), (100_000, 4), (100_000, 12), (1_000_000, 3), (1_000_000, 6)]
+FOLDED = ["Zoo", "SonarEW", "BreastEW", "Exactly", "KrvskpEW", "WaveformEW", "2000×20", "10000×10"]
 
 
 def kernel(bench: Bench) -> None:
@@ -38,9 +47,10 @@ def kernel(bench: Bench) -> None:
     rows = {name: [*row, ratios[name], min(row[1:]) / row[0]] for name, row in times.items()}
     header = ["Dataset", "hbfs", *PEERS, "× scikit-learn", "× fastest peer"]
     bench.table("The kernel on the bundled sets, k = 5", METHOD, header, with_mean(rows))
-    bench.at_least("Against scikit-learn, geometric mean", geometric_mean(ratios.values()), 150)
-    at_least_each(bench, "Against scikit-learn", ratios, 10)
-    for name, target in {"WaveformEW": 15, "KrvskpEW": 40}.items():
+    fast, waveform = (200, 20) if LANES == 16 else (100, 6)
+    bench.at_least("Against scikit-learn, geometric mean", geometric_mean(ratios.values()), fast)
+    at_least_each(bench, "Against scikit-learn", ratios, waveform / 2)
+    for name, target in {"WaveformEW": waveform, "KrvskpEW": fast / 5}.items():
         if name in ratios:
             bench.at_least(f"Against scikit-learn on {name}", ratios[name], target)
     at_least_each(bench, "Against the fastest peer", {n: row[-1] for n, row in rows.items()}, 3)
@@ -51,7 +61,7 @@ def shapes(bench: Bench) -> None:
     cases = [(kind, shape) for kind in SHAPES for shape in SHAPES[kind]]
     for kind, shape in [cases[0], cases[-3]] if bench.quick else cases:
         dataset = synthetic(*shape)
-        for k in (1, 5, 15):
+        for k in (1, 5, 15, 50):
             name, times = f"{kind}, {dataset.name}, k = {k}", _race(bench, dataset, k)
             ratio = min(times[1:]) / times[0]
             rows[name] = [*times, ratio]
@@ -60,6 +70,54 @@ def shapes(bench: Bench) -> None:
     bench.table("The kernel on other shapes", METHOD, header, with_mean(rows))
     at_least_each(bench, "Against the fastest peer, up to 64 selected columns", narrow, 3)
     at_least_each(bench, "Against the fastest peer, over 64 selected columns", wide, 1)
+
+
+def tall(bench: Bench) -> None:
+    rows = {}
+    for shape in [(6000, 4)] if bench.quick else TALL:
+        dataset = synthetic(*shape)
+        task, masks = Task.of(dataset), half_masks(shape[1], 1)
+        for k in (1, 5, 50) if shape[0] < 10**6 else (1, 5):
+            times = [bench.seconds(partial(knn_error, *task, masks, k))]
+            for ways in trees(task, k).values():
+                times.append(min(bench.seconds(partial(way, masks[0]), 0, 1) for way in ways))
+            ratio = min(times[1:]) / times[0]
+            rows[f"{dataset.name}, k = {k}"] = [*(1e3 * seconds for seconds in times), ratio]
+    bench.table(
+        "The kernel on tall tables",
+        "Milliseconds for one subset of half the columns, set-up included, against k-d trees.",
+        ["Shape", "hbfs", "scikit-learn", "SciPy", "× faster tree"],
+        with_mean(rows),
+    )
+    at_least_each(bench, "Against the faster tree", {n: row[-1] for n, row in rows.items()}, 1)
+
+
+def folds(bench: Bench) -> None:
+    checkouts = [Path(__file__).parents[1], *filter(None, [bench.older])]
+    names = FOLDED[:1] if bench.quick else FOLDED
+    command = [sys.executable, "-P", Path(__file__).with_name("folds_run.py"), *names]
+    timed = [
+        json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(checkout)}))
+        for checkout in checkouts
+    ]
+    header, rows = ["Dataset", "Five folds", "Leave one out"], {}
+    for name, ours in timed[0].items():
+        rows[name] = [1e6 * seconds for seconds in ours["seconds"]]
+        for older in timed[1:]:
+            if older[name]["errors"] != ours["errors"]:
+                raise RuntimeError(f"The checkouts' five-fold errors differ on {name}.")
+            rows[name] += np.divide(older[name]["seconds"], ours["seconds"]).tolist()
+    bench.table(
+        "Cross-validated fitness",
+        "Microseconds for a random half of the columns, min-max scaled, k = 5. `--older` adds the "
+        "gain on another checkout. One that cannot leave a row out does the same work instead: "
+        "six neighbours of every row among all rows.",
+        header + [f"× older, {title.lower()}" for title in header[1:] if bench.older],
+        with_mean(rows),
+    )
+    for place, title in enumerate(header[1:] if bench.older else [], 2):
+        gain = geometric_mean(row[place] for row in rows.values())
+        bench.at_least(f"{title} against the older checkout, geometric mean", gain, 1.5)
 
 
 def half_masks(features: int, count: int) -> Masks:

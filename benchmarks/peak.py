@@ -46,7 +46,8 @@ def peak(bench: Bench) -> None:
         "nothing else. A term of a distance is one subtraction and one multiply-add. The first "
         "share counts the multiply-add alone. The second counts both as one operation each, and "
         "can pass 100% on a core with separate adders. Half the columns, k = 5; finding the "
-        "neighbours and voting are in the time but not in the count.",
+        "neighbours and voting are in the time but not in the count. The sieve skips most terms' "
+        "float32 arithmetic, so either share can pass 100%.",
         ["Shape", "Billion terms a second", "% of peak, multiply-adds", "% with subtractions"],
         rows,
     )

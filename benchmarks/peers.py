@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import sklearn
+from scipy.spatial import KDTree
 from sklearn.neighbors import KNeighborsClassifier
 
 from hbfs.data.dataset import Dataset
@@ -48,6 +49,7 @@ def methods(task: Task, k: int) -> dict[str, list[Callable[[Any], float]]]:
     single = task.float32()
     return {
         "scikit-learn": [partial(sklearn_error, task, k, method) for method in SKLEARN_METHODS],
+        "SciPy": trees(task, k)["SciPy"],
         "faiss": [partial(_faiss, single, k, threshold) for threshold in (0, 2**30)],
         "NumPy": [partial(_numpy, single, k)],
     }
@@ -58,6 +60,22 @@ def sklearn_error(task: Task, k: int, algorithm: str, mask: Any) -> float:
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         model = KNeighborsClassifier(k, algorithm=algorithm).fit(train, task.y_train)
         return float((model.predict(test) != task.y_test).mean())
+
+
+def trees(task: Task, k: int) -> dict[str, list[Callable[[Any], float]]]:
+    """The ways that are not quadratic."""
+    sliding, median = (partial(_scipy, task, k, median) for median in (False, True))
+    return {
+        "scikit-learn": [partial(sklearn_error, task, k, "kd_tree")],
+        "SciPy": [sliding, median],
+    }
+
+
+def _scipy(task: Task, k: int, median: bool, mask: Any) -> float:
+    """A k-d tree that splits at the median, or at the midpoint, which is quicker to build."""
+    train, test = task.columns(mask)
+    tree = KDTree(train, leafsize=16, balanced_tree=median, compact_nodes=median)
+    return task.error(tree.query(test, k)[1].reshape(len(test), k))
 
 
 def _faiss(task: Task, k: int, threshold: int, mask: Any) -> float:

@@ -13,7 +13,7 @@ from hbfs.resources import source_digest
 _CALLEES = [
     *(f"scoring/{name}.py" for name in ("intrinsics", "elementary", "algebra")),
     *(f"scoring/knn/{name}.py" for name in ("simd", "packing", "gather", "nearest")),
-    *(f"scoring/knn/{name}.py" for name in ("products", "keys")),
+    *(f"scoring/knn/{name}.py" for name in ("products", "keys", "network", "votes", "pairs")),
 ]
 
 

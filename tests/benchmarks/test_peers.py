@@ -11,7 +11,7 @@ from hbfs import knn_error
 
 
 @pytest.mark.parametrize("k", [1, 5, 15])
-@pytest.mark.parametrize("peer", ["scikit-learn", "NumPy", "faiss"])
+@pytest.mark.parametrize("peer", ["scikit-learn", "SciPy", "NumPy", "faiss"])
 def test_each_peer_finds_the_kernels_errors_on_tie_free_data(peer, k):
     if peer == "faiss":
         pytest.importorskip("faiss")

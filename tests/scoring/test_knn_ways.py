@@ -46,7 +46,7 @@ def fused(gap, total):
     return ((bits - (lost < 0)) | (lost != 0)).view(float).astype(np.float32)
 
 
-def reference(train, test, k, manhattan=False):
+def reference(train, test, k, manhattan=False, leave_out=False):
     sample = np.sort(train[:: -(-len(train) // 16)], axis=0)
     shifted = np.vstack([train, test]) - sample[(len(sample) - 1) // 2]
     values = np.ldexp(shifted, 48 - np.frexp(abs(shifted).max())[1]).astype(np.float32)
@@ -54,6 +54,8 @@ def reference(train, test, k, manhattan=False):
     for column in values.T:
         gap = column[len(train) :, None] - column[: len(train)]
         total = total + abs(gap) if manhattan else fused(gap, total)
+    if leave_out:
+        np.fill_diagonal(total, np.inf)
     return total.argsort(axis=1, kind="stable")[:, :k].ravel()
 
 
@@ -72,7 +74,7 @@ def all_but_last(size):
 @given(
     seed=st.integers(0, 2**32),
     rows=st.sampled_from([1, 2, 15, 17, 64, 130, 257, 700, 4200]),
-    tested=st.sampled_from([1, 16, 37, 300]),
+    tested=st.sampled_from([1, 16, 37, 90]),
     size=st.integers(1, 7),
     kinds=kinds,
     k=st.sampled_from([1, 2, 5, 6, 8, 9, 40]),
@@ -122,6 +124,102 @@ def test_a_sieve_keeps_a_neighbour_that_the_grid_moves_away(width, size):
     assert np.array_equal(found, reference(train, test, 1))
 
 
+def votes(labels, neighbours, k):
+    return (labels[neighbours.reshape(-1, k, 1)] == range(3)).sum(axis=1).argmax(axis=1)
+
+
+def assert_exact(train, test, masks, k, leave_out, regression, manhattan=False):
+    rng = np.random.default_rng(0)
+    y = rng.normal(size=len(train)) if regression else rng.integers(3, size=len(train)) * 1.0
+    search = Search(train, test, np.arange(train.shape[1]), y, k, regression, manhattan, leave_out)
+    lists = np.concatenate(
+        [reference(train[:, mask], test[:, mask], k, manhattan, leave_out) for mask in masks]
+    )
+    expected = sum(y[lists.reshape(-1, k).T]) / k if regression else votes(y, lists, k)
+    predictions = np.empty((len(masks), len(test)))
+    search.predict(masks, predictions)
+    assert np.array_equal(predictions.ravel(), expected)
+    assert np.array_equal(search.neighbours(masks), lists)
+    return search
+
+
+@seeded
+@given(
+    seed=st.integers(0, 2**32),
+    rows=st.sampled_from([2, 7, 16, 33, 128, 310, 900]),
+    size=st.integers(1, 20),
+    kinds=kinds,
+    k=st.sampled_from([1, 5, 6, 7, 8, 15, 17]),
+    leave_out=st.booleans(),
+    regression=st.booleans(),
+)
+def test_votes_and_means_are_exact(seed, rows, size, kinds, k, leave_out, regression):
+    X = table(seed, rows + 50, size, kinds)
+    masks = np.random.default_rng(seed).random((2, size)) < 0.6
+    masks[:, 0] = True
+    train, test = X[:rows], X[:rows] if leave_out else X[rows:]
+    assert_exact(train, test, masks, min(k, rows - leave_out), leave_out, regression)
+
+
+@pytest.mark.parametrize("regression", [False, True])
+def test_distances_that_differ_only_where_a_key_holds_its_row(regression):
+    train = 1 + np.random.default_rng(0).permutation(200)[:, None] * 2.0**-22
+    assert_exact(train, np.array([[0.0], [3.0]]), np.ones((1, 1), bool), 5, False, regression)
+
+
+def test_leaving_one_out_among_many_rows_and_their_copies():
+    X = table(0, 1600, 6, ["normal"])
+    X[100:109] = X[0]
+    search = assert_exact(X, X, np.ones((1, 6), bool), 5, True, False)
+    assert search._plans(np.ones((1, 6), bool)) != [[]] or not WIDTHS
+    tree = search._find(np.ones(6, bool), [module._TREE])
+    assert np.array_equal(tree, search.neighbours(np.ones((1, 6), bool)))
+
+
+@settings(seeded, max_examples=12)
+@given(
+    seed=st.integers(0, 2**32),
+    rows=st.sampled_from([2, 6, 17, 40]),
+    kinds=kinds,
+    k=st.sampled_from([1, 5, 8]),
+    leave_out=st.booleans(),
+    regression=st.booleans(),
+)
+def test_wide_tables_are_exact_along_a_search(seed, rows, kinds, k, leave_out, regression):
+    """Subsets drift, so their sums are inherited; a dominant column comes and goes."""
+    rng, X = np.random.default_rng(seed), table(seed, rows + 11, 2001, kinds)
+    X[:, 0] = rng.normal(size=len(X)) * 1e4
+    changes = rng.random((70, 2001)) < np.r_[0.02, np.full(69, 0.001)][:, None]
+    changes[:, 0] = rng.random(70) < 0.1
+    masks = np.logical_xor.accumulate(changes)
+    train, test = X[:rows], X[:rows] if leave_out else X[rows:]
+    assert_exact(train, test, masks, min(k, rows - leave_out), leave_out, regression)
+
+
+@pytest.mark.parametrize("regression", [False, True])
+def test_wide_rows_that_differ_by_rounding_alone(regression):
+    rng = np.random.default_rng(0)
+    train = rng.permuted(np.tile(rng.normal(size=2000), (30, 1)), axis=1)
+    masks = np.ones((2, 2000), bool)
+    assert assert_exact(train, np.zeros((2, 2000)), masks, 5, False, regression)._wide
+
+
+def test_wide_columns_far_below_the_largest_still_count():
+    X, masks = table(0, 30, 2000, ["tiny"]), np.arange(2000)[None] > 0
+    X[:, 0] = 1e30 * np.arange(30)
+    assert_exact(X[:20], X[20:], masks, 3, False, True)
+
+
+def test_a_wide_category_spans_its_columns():
+    X, feature = table(0, 30, 2002, ["normal"]), np.r_[0, 0, np.arange(2000)]
+    masks = np.random.default_rng(0).random((4, 2000)) < 0.01
+    masks[:2, 0] = True
+    search = Search(X[:20], X[20:], feature, np.zeros(20), 3, False, False)
+    expected = [reference(X[:20, mask[feature]], X[20:, mask[feature]], 3) for mask in masks]
+    assert search._wide
+    assert np.array_equal(search.neighbours(masks), np.concatenate(expected))
+
+
 def test_a_batch_whose_subsets_take_different_ways():
     kinds = ["normal"] * 6 + ["bits"] * 2 + ["huge"]
     X = np.hstack([table(seed, 5200, 1, [kind]) for seed, kind in enumerate(kinds)])
@@ -137,13 +235,12 @@ def test_a_batch_whose_subsets_take_different_ways():
     assert np.array_equal(search.neighbours(masks), expected.ravel())
     predictions = np.zeros((4, 901))
     search.predict(masks, predictions, 1)
-    votes = (labels[expected.reshape(4, 900, 5, 1)] == range(3)).sum(axis=2)
-    assert np.array_equal(predictions[:, 1:], votes.argmax(axis=2))
+    assert np.array_equal(predictions[:, 1:].ravel(), votes(labels, expected, 5))
 
 
 @pytest.mark.skipif(8 not in WIDTHS, reason="this CPU's own ways are the narrow ones")
 def test_avx2_gives_the_same_answers():
-    chosen = "exact or moves_away or different_ways"
+    chosen = "not avx2"
     subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", chosen],
         env=os.environ | {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"},

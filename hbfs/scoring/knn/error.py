@@ -5,10 +5,11 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hbfs.arrays import Floats
+from hbfs.arrays import Floats, Masks
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
 from hbfs.scoring.compiled import MOST_ANSWERS, checked_masks
+from hbfs.scoring.jit import compiled
 from hbfs.scoring.knn.search import Search
 from hbfs.spec.settings import DISTANCES
 
@@ -45,13 +46,24 @@ def knn_error(
     manhattan = match_name(distance, DISTANCES, "distance") == "manhattan"
     columns, masks = np.arange(train.shape[1]), checked_masks(masks, train.shape[1])
     search = Search(train, test, columns, known, int(k), False, manhattan)
-    errors, step = np.ones(len(masks)), max(1, MOST_ANSWERS // len(test))
+    errors, step = np.empty(len(masks)), max(1, MOST_ANSWERS // len(test))
     for start in range(0, len(masks), step):
         batch = masks[start : start + step]
         predictions = np.empty((len(batch), len(test)))
         search.predict(batch, predictions)
-        errors[start : start + step] = (predictions != truth).sum(axis=1) / len(test)
-    return np.where(masks.any(axis=1), errors, 1.0)
+        _rate(predictions, truth, batch, errors[start : start + step])
+    return errors
+
+
+@compiled
+def _rate(predictions: Floats, truth: Floats, masks: Masks, errors: Floats) -> None:
+    for subset in range(len(masks)):
+        wrong = size = 0
+        for row in range(len(truth)):
+            wrong += predictions[subset, row] != truth[row]
+        for column in range(masks.shape[1]):
+            size += masks[subset, column]
+        errors[subset] = wrong / len(truth) if size else 1.0
 
 
 def _table(values: ArrayLike, name: str) -> Floats:
@@ -66,7 +78,7 @@ def _table(values: ArrayLike, name: str) -> Floats:
 
 
 def _label_codes(y_train: ArrayLike, known: int, y_test: ArrayLike, queries: int) -> Floats:
-    """Each label's place in sorted order: the training rows', then the test rows'."""
+    """Codes in the labels' order: the training rows', then the test rows'."""
     parts = np.asarray(y_train), np.asarray(y_test)
     if (parts[0].shape, parts[1].shape) != ((known,), (queries,)):
         raise HbfsError(
@@ -74,6 +86,8 @@ def _label_codes(y_train: ArrayLike, known: int, y_test: ArrayLike, queries: int
             f"their shapes are {parts[0].shape} and {parts[1].shape}."
         )
     labels = np.concatenate(parts)
+    if labels.dtype.kind in "bi" and not np.bitwise_or.reduce(labels) >> 6:
+        return labels.astype(np.float64)  # from 0 to 63, they serve as they are
     try:
         names = np.unique(labels)
         complete = (names == names).all()

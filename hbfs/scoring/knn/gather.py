@@ -9,10 +9,9 @@ from hbfs.arrays import Floats, Indices, Masks, Singles
 from hbfs.scoring.jit import compiled, compiled_inner
 from hbfs.scoring.knn import simd
 from hbfs.scoring.knn.packing import aligned, start_of
-from hbfs.scoring.knn.simd import LANES, load, splat, store
+from hbfs.scoring.knn.simd import LANES, WORD, load, splat, store
 
 EXACT = 2.0**24  # float32 holds every whole number up to this
-_WORD = 32  # bits
 _FEWEST_BITS = 4  # fewer binary columns are quicker to subtract than to count
 # Looking for repeated test rows pays where a scan is long and a row has few values.
 REPEATS_FROM_ROWS, REPEATS_TO_DEPTH = 300, 8
@@ -58,7 +57,7 @@ def choose(
             bits += 1
     for place in range(bits, size):
         scale[place] = unit[chosen[place]] / (1 if counting else top)
-    words = -(-bits // _WORD)
+    words = -(-bits // WORD)
     return Choice(size, bits, words, words + size - bits, steps)
 
 
@@ -76,11 +75,11 @@ def gather(
     at, zero = 0, splat(0)
     for block in range(start, stop):
         first = block * len(chosen)
-        for lowest in range(0, choice.bits, _WORD):
+        for lowest in range(0, choice.bits, WORD):
             word = zero
-            for place in range(lowest, min(lowest + _WORD, choice.bits)):
+            for place in range(lowest, min(lowest + WORD, choice.bits)):
                 word = simd.push_bit(word, load(source, (first + chosen[np.uintp(place)]) * LANES))
-            store(target, at, word)
+            store(target, at, simd.as_word(word))
             at += LANES
         for place in range(choice.bits, choice.size):
             values = load(source, (first + chosen[np.uintp(place)]) * LANES)
@@ -94,23 +93,28 @@ def drop_repeats(
 ) -> int:
     """Moves the distinct rows to the front, notes where each row went, and counts them.
 
-    `seen` maps hashes to places. A match is checked in full, so stale entries do no harm.
+    `seen` maps hashes to rows. A match is checked in full, so stale entries do no harm.
     """
+    for row in range(len(place_of)):
+        source, code = start_of(row, depth), 0
+        for at in range(source, source + depth * LANES, LANES):
+            code = (code + simd.bits_of(gathered[np.uintp(at)])) * _HASH_FACTOR
+        slot = np.uintp((code >> 40) & (len(seen) - 1))
+        earlier, seen[slot] = min(int(np.intp(seen[slot])), row), row
+        other, differing = start_of(earlier, depth), 0
+        for at in range(0, depth * LANES, LANES):
+            a, b = gathered[np.uintp(source + at)], gathered[np.uintp(other + at)]
+            differing |= simd.bits_of(a) ^ simd.bits_of(b)
+        place_of[row] = earlier + (differing != 0) * (row - earlier)
+    # Apart, so that no row's look-up waits for the one before it.
     distinct = np.intp(0)
     for row in range(len(place_of)):
-        source, target, code = start_of(row, depth), start_of(distinct, depth), 0
+        source, target, copy = start_of(row, depth), start_of(distinct, depth), place_of[row]
         for at in range(0, depth * LANES, LANES):
-            gathered[np.uintp(target + at)] = value = gathered[np.uintp(source + at)]
-            code = (code + simd.bits_of(value)) * _HASH_FACTOR
-        slot = np.uintp((code >> 40) & (len(seen) - 1))
-        earlier = np.intp(seen[slot])
-        source, differing = start_of(earlier, depth), 0
-        for at in range(0, depth * LANES, LANES):
-            a, b = gathered[np.uintp(source + at)], gathered[np.uintp(target + at)]
-            differing |= simd.bits_of(a) ^ simd.bits_of(b)
-        fresh = (differing != 0) | (earlier >= distinct)
-        seen[slot] = place_of[row] = earlier + fresh * (distinct - earlier)
-        distinct += fresh
+            gathered[np.uintp(target + at)] = gathered[np.uintp(source + at)]
+        place_of[row] = distinct
+        place_of[row] = place_of[copy]
+        distinct += copy == row
     return int(distinct)
 
 

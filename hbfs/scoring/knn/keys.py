@@ -8,23 +8,40 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numpy.typing import NDArray
 
 from hbfs.arrays import Indices, Singles
 from hbfs.scoring.intrinsics import call, operation
-from hbfs.scoring.jit import compiled_inner
+from hbfs.scoring.jit import compiled, compiled_inner
 from hbfs.scoring.knn import simd
 from hbfs.scoring.knn.packing import aligned
 from hbfs.scoring.knn.simd import LANES, load, splat
 
 NO_KEY = 0x7F800000 << 32  # infinitely far
+ROW = 2**32 - 1  # a key's bits that hold the row
 GROUP = 8  # keys that move together; each test row has room for whole groups
 
 
-def empty_keys(rows: int, k: int) -> Indices:
+def empty_keys(subsets: int, rows: int, k: int) -> Indices:
     room = -(-k // GROUP) * GROUP
-    keys = aligned(2 * rows * room).view(np.int64).reshape(rows, room)
+    keys = aligned(2 * subsets * rows * room).view(np.int64).reshape(subsets, rows, room)
     keys.fill(NO_KEY)
     return keys
+
+
+@compiled
+def rows_of(keys: Indices, k: int, leave_out: bool) -> NDArray[np.uint32]:
+    """The first k for each mask and test row, flat. With `leave_out`, a row skips itself."""
+    subsets, tested, _ = keys.shape
+    rows = np.empty(subsets * tested * k, np.uint32)
+    for subset in range(subsets):
+        for query in range(tested):
+            at, first = 0, (subset * tested + query) * k
+            for level in range(k):
+                at += leave_out & (keys[subset, query, np.uintp(at)] & ROW == query)
+                rows[np.uintp(first + level)] = keys[subset, query, np.uintp(at)] & ROW
+                at += 1
+    return rows
 
 
 @operation(types.float32(types.intp))

@@ -26,13 +26,13 @@ class Knn:
     ) -> None:
         self.classes, self.leave_out = class_count(dataset), isinstance(folds, LeaveOneOut)
         self.methods = (PREDICT, PROBABILITIES) if self.classes else (PREDICT,)
-        self.plain = dataset.weights is None and not self.leave_out and not robust
-        manhattan = settings.distance == "manhattan"
+        self.plain = dataset.weights is None and not robust
+        kind = not self.classes, settings.distance == "manhattan", self.leave_out
         self.parts, self.rows = [], 0
         for train, test, feature, targets, weights, _ in samples(dataset, folds, settings, robust):
             k = max(int(settings.k), robust * min(math.isqrt(len(train)) // 2, _MOST_ROBUST_K))
-            listed = min(k + self.leave_out, len(train))
-            search = Search(train, test, feature, targets, listed, not self.classes, manhattan)
+            k = min(k, len(train) - self.leave_out)
+            search = Search(train, test, feature, targets, k, *kind)
             search.warm()
             # No weight is zero, so that every vote has a total.
             self.parts.append((search, np.maximum(weights, 1e-300), self.rows))
@@ -53,7 +53,7 @@ class Knn:
             shares = np.empty(
                 (len(masks) * (PROBABILITIES in methods), search.tested, self.classes)
             )
-            voters = search.neighbours(masks), search.k - self.leave_out, self.leave_out
+            voters = search.neighbours(masks), search.k
             tally(*voters, search.targets, weights, not self.classes, voted, shares)
             found[PREDICT].append(voted)
             found[PROBABILITIES].append(shares)

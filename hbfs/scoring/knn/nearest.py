@@ -1,38 +1,45 @@
-"""The k nearest rows of each lane: merging queued rows into them, and predicting from them.
+"""The k nearest rows of each lane, and merging further rows into them.
 
-For each block of test rows, `nearest` holds k vectors of distances, nearest first, then k vectors
-of their training rows' numbers as raw bits.
+For each block of test rows, `nearest` has `room` vectors for distances or keys, nearest first, then
+as many for their training rows' numbers as raw bits.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hbfs.arrays import Floats, Singles
+from hbfs.arrays import Singles
 from hbfs.scoring.jit import compiled_inner
 from hbfs.scoring.knn import simd
+from hbfs.scoring.knn.network import GROUP, keep_least, load_group
 from hbfs.scoring.knn.packing import start_of
-from hbfs.scoring.knn.simd import LANES, if_equal, if_less, load, splat, splat_bits, store
+from hbfs.scoring.knn.simd import LANES, if_less, load, splat, splat_bits, store
 
-PASS = 4  # queued rows that go down the levels together; the queue is padded to a multiple
+_PASS = 4  # queued rows that go down the levels together; the queue is padded to a multiple
 
 
 @compiled_inner
 def merge(
-    queue: Singles, rows: NDArray[np.int32], queued: int, nearest: Singles, levels: int, k: int
+    queue: Singles,
+    rows: NDArray[np.int32],
+    queued: int,
+    nearest: Singles,
+    levels: int,
+    k: int,
+    room: int,
 ) -> None:
     """Insertion sort in every lane. Rows come in order, so strict comparison is the tie rule."""
-    for i in range(0, queued, PASS):
+    for i in range(0, queued, _PASS):
         a, b = _entrant(queue, rows, i), _entrant(queue, rows, i + 1)
         c, d = _entrant(queue, rows, i + 2), _entrant(queue, rows, i + 3)
         for level in range(k):
             at = levels + level * LANES
-            held = load(nearest, at), load(nearest, at + k * LANES)
+            held = load(nearest, at), load(nearest, at + room * LANES)
             held, a = _contest(held, a)
             held, b = _contest(held, b)
             held, c = _contest(held, c)
             held, d = _contest(held, d)
             store(nearest, at, held[0])
-            store(nearest, at + k * LANES, held[1])
+            store(nearest, at + room * LANES, held[1])
 
 
 @compiled_inner
@@ -52,62 +59,66 @@ def _contest(held: tuple, entrant: tuple) -> tuple:
 
 
 @compiled_inner
-def merge_keys(
-    queue: Singles, rows: NDArray[np.int32], queued: int, nearest: Singles, levels: int, k: int
-) -> None:
-    """`merge` at under half the cost, for distances whose low bits are free to hold their row."""
-    for i in range(0, queued, PASS):
-        a, b = _key(queue, rows, i), _key(queue, rows, i + 1)
-        c, d = _key(queue, rows, i + 2), _key(queue, rows, i + 3)
-        for level in range(k):
-            held = load(nearest, levels + level * LANES)
-            held, a = simd.order_bits(held, a)
-            held, b = simd.order_bits(held, b)
-            held, c = simd.order_bits(held, c)
-            held, d = simd.order_bits(held, d)
-            store(nearest, levels + level * LANES, held)
+def merge_keys(keys: tuple, nearest: Singles, levels: int, k: int) -> None:
+    """A sorted group sinks through the groups that are held."""
+    last = levels + ((k - 1) & -GROUP) * LANES
+    for at in range(levels, last, GROUP * LANES):
+        keys = keep_least(load_group(nearest, at), keys, nearest, at)
+    keep_least(load_group(nearest, last), keys, nearest, last)
 
 
 @compiled_inner
-def _key(queue: Singles, rows: NDArray[np.int32], place: int) -> simd.VectorType:
-    return simd.bit_or(load(queue, place * LANES), splat_bits(rows[np.uintp(place)]))
+def clear(nearest: Singles, levels: int, room: int) -> None:
+    for level in range(room):
+        store(nearest, levels + level * LANES, splat(np.inf))
 
 
 @compiled_inner
-def unpack_rows(nearest: Singles, k: int, row_bits: int) -> None:
+def is_tied(nearest: Singles, levels: int, first: int, last: int, row_bits: int) -> bool:
+    """Whether in any lane a key at those levels has the distance of the one before it."""
+    kept, tied = splat_bits(~row_bits), 0
+    for at in range(levels + first * LANES, levels + (last + 1) * LANES, LANES):
+        own, before = load(nearest, at), load(nearest, at - LANES)
+        tied |= simd.lanes_within(simd.bit_and(own, kept), simd.bit_and(before, kept))
+    return tied != 0
+
+
+@compiled_inner
+def unpack_rows(nearest: Singles, levels: int, k: int, room: int, row_bits: int) -> None:
     """Leaves `nearest` after `merge_keys` with the rows where `merge` puts them."""
-    for levels in range(0, len(nearest), 2 * k * LANES):
-        for at in range(levels, levels + k * LANES, LANES):
-            store(nearest, at + k * LANES, simd.bit_and(load(nearest, at), splat_bits(row_bits)))
+    for at in range(levels, levels + k * LANES, LANES):
+        store(nearest, at + room * LANES, simd.bit_and(load(nearest, at), splat_bits(row_bits)))
 
 
 @compiled_inner
-def vote(nearest: Singles, k: int, labels: Floats, predictions: Floats) -> None:
-    """The commonest label, and the smallest among equals. Overwrites the distances."""
-    zero, one = splat(0), splat(1)
-    for block in range(len(nearest) // (2 * k * LANES)):
-        levels = block * 2 * k * LANES
-        for at in range(levels, levels + k * LANES):
-            nearest[np.uintp(at)] = labels[
-                np.uintp(simd.bits_of(nearest[np.uintp(at + k * LANES)]))
-            ]
-        winner = most = zero
-        for level in range(k):
-            label, votes = load(nearest, levels + level * LANES), zero
-            for other in range(level, k):
-                agrees = if_equal(label, load(nearest, levels + other * LANES), one, zero)
-                votes = simd.fma(agrees, one, votes)
-            winner = if_equal(votes, most, if_less(label, winner, label, winner), winner)
-            winner, most = if_less(most, votes, label, winner), if_less(most, votes, votes, most)
-        store(nearest, levels, winner)
-        for lane in range(LANES):
-            predictions[np.uintp(block * LANES + lane)] = nearest[np.uintp(levels + lane)]
+def list_rows(
+    nearest: Singles,
+    room: int,
+    k: int,
+    count: int,
+    place_of: NDArray[np.uint32],
+    spread: bool,
+    leave_out: bool,
+    lists: Singles,
+) -> None:
+    """k vectors of rows for each block. `spread` gives each repeated test row a list of its own.
 
-
-@compiled_inner
-def average(nearest: Singles, k: int, targets: Floats, predictions: Floats) -> None:
-    for query in range(len(nearest) // (2 * k)):
-        total = 0.0
-        for level in range(k, 2 * k):
-            total += targets[simd.bits_of(nearest[start_of(query, 2 * k) + level * LANES])]
-        predictions[query] = total / k
+    A row that is left out skips itself by number, since among its copies it need not come first,
+    or be listed at all.
+    """
+    for block in range(-(-count // LANES)):
+        source, target = (2 * block + 1) * room * LANES, block * k * LANES
+        if spread:
+            for lane in range(LANES):
+                query = min(block * LANES + lane, count - 1)
+                at = start_of(np.intp(place_of[np.uintp(query)]), 2 * room) + room * LANES
+                for level in range(k):
+                    at += LANES * (leave_out & (simd.bits_of(nearest[np.uintp(at)]) == query))
+                    lists[np.uintp(target + level * LANES + lane)] = nearest[np.uintp(at)]
+                    at += LANES
+            continue
+        own, passed = simd.count_from(block * LANES if leave_out else -LANES), splat(0)
+        for at in range(0, k * LANES, LANES):
+            row, next_row = load(nearest, source + at), load(nearest, source + at + LANES)
+            passed = simd.if_same_bits(row, own, splat(1), passed)
+            store(lists, target + at, if_less(splat(0), passed, next_row, row))

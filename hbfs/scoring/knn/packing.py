@@ -7,7 +7,7 @@ import numpy as np
 
 from hbfs.arrays import Floats, Singles
 from hbfs.errors import HbfsError
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled, compiled_inner
 from hbfs.scoring.knn.simd import LANES
 
 # The largest value is brought just under 2⁴⁸: no sum of squares overflows, and few underflow.
@@ -29,13 +29,10 @@ class Packed(NamedTuple):
 def pack(train: Floats, test: Floats, manhattan: bool) -> Packed:
     """Each column is shifted by the lower median of some evenly spaced training rows."""
     sample = np.sort(train[:: -(-len(train) // _SHIFT_SAMPLE)], axis=0)
-    train32, test32, unit, reach, grain, finite = _pack(train, test, sample[(len(sample) - 1) // 2])
+    *packed, finite = _pack(train, test, sample[(len(sample) - 1) // 2], manhattan)
     if not finite:
         raise HbfsError("Distances need finite values, but the data holds NaN or infinity.")
-    if not manhattan:
-        with np.errstate(over="ignore"):
-            reach, grain = reach * reach, grain * grain
-    return Packed(train32, test32, unit, reach, grain)
+    return Packed(*packed)
 
 
 @compiled
@@ -46,16 +43,17 @@ def aligned(size: int) -> Singles:
     return spare[start : start + size]
 
 
-@compiled
+@compiled_inner
 def start_of(row: int, depth: int) -> int:
     """Where a row's first value is, in blocks that are `depth` vectors deep."""
     return (row & -LANES) * depth + (row & LANES - 1)
 
 
 @compiled
-def _pack(train: Floats, test: Floats, shift: Floats) -> tuple[Any, ...]:
+def _pack(train: Floats, test: Floats, shift: Floats, manhattan: bool) -> tuple[Any, ...]:
     columns = len(shift)
-    low, high, coarse, fine = np.zeros((4, columns))
+    low, high = np.zeros(columns), np.zeros(columns)
+    coarse, fine = np.zeros(columns), np.zeros(columns)
     for table in (train, test):
         for row in range(len(table)):
             for column in range(columns):
@@ -74,11 +72,13 @@ def _pack(train: Floats, test: Floats, shift: Floats) -> tuple[Any, ...]:
         unit[column] = 2 / scale[column]
         reach[column] = 2 * (high[column] - low[column])
         grain[column] = 1 if coarse[column] == 0 else (fine[column] == 0) / _GRID
+        if not manhattan:
+            reach[column], grain[column] = reach[column] ** 2, grain[column] ** 2
         finite &= not np.isnan(fine[column])
     return _blocks(train, shift, scale), _blocks(test, shift, scale), unit, reach, grain, finite
 
 
-@compiled
+@compiled_inner
 def _half_gap(value: float, shift: float) -> float:
     """Halved, so that even the largest floats are a finite way apart."""
     return 0.5 * value - 0.5 * shift

@@ -46,10 +46,10 @@ def sieve(
     middle, work, zero = aligned(size), np.empty(blocks, np.intp), splat(0)
     top = min(2 ** (width - 1) - 1.0, np.sqrt(_MOST_NORM / size))
     gain = np.float32((top - 0.5) / max(_centre(train, test, middle), 1.0))
-    moved = zero
+    moved, none = zero, np.intp(0)  # a bare 0 is another type, which would be compiled apart
     for block in range(blocks):
         at = block * (words + 1) * LANES
-        norm, total, move = _encode(train, block, middle, gain, 0, width, codes, at + LANES)
+        norm, total, move = _encode(train, block, middle, gain, none, width, codes, at + LANES)
         store(codes, at, products.whole(fma(total, splat(-offset), times(norm, splat(0.5)))))
         moved = greater(moved, move)
     farthest = splat(np.sqrt(simd.greatest_lane(moved)) + _CENTRING)
@@ -60,7 +60,7 @@ def sieve(
     allowance, visits = blocks * LANES * (0.02 + size / (6 * size + 150)), 0
     for pair in range(0, test_blocks, 2):
         last = min(pair + 1, test_blocks - 1)
-        first = _encode(test, pair, middle, -gain, offset, width, asked, 0)
+        first = _encode(test, pair, middle, -gain, offset, width, asked, none)
         second = _encode(test, last, middle, -gain, offset, width, asked, words * LANES)
         _least_by_block(codes, asked, words, width, blocks, minima)
         for block in range(pair, last + 1):
@@ -205,7 +205,9 @@ def _measure(
             work[np.uintp(kept)] = rest = entry & entry - 1
             kept += rest & _ALL_LANES != 0
             query = block * LANES + lane
-            distances = distances_to(train, other, test, start_of(query, size), size, False)
+            distances = distances_to(
+                train, other, test, start_of(query, size), size, np.bool_(False)
+            )
             near = simd.lanes_within(distances, splat(limits[np.uintp(lane)]))
             while True:  # any real row may be offered, so the first turn needs no test
                 found = simd.first_lane(near)

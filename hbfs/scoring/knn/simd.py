@@ -17,6 +17,9 @@ _FORCED = getattr(config, "CPU_FEATURES", None)
 FEATURES: str = binding.get_host_cpu_features().flatten() if _FORCED is None else _FORCED
 # A tile must fit the registers: AVX-512 has 32 of 16 floats, AVX2 has 16 of 8.
 LANES = 16 if "+avx512f" in FEATURES else 8
+# AVX2 cannot count bits, but can look up the count of four in each byte.
+_LOOKS_UP = LANES == 8 and "+avx2" in FEATURES
+WORD = 16 if _LOOKS_UP else 32  # binary columns to a lane
 
 INT = ir.IntType(32)
 FLOATS, INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(INT, LANES)
@@ -56,8 +59,12 @@ def broadcast(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, INTS(None))
 
 
-def _vector_at(builder: Any, array: Any, at: Any) -> Any:
+def vector_at(builder: Any, array: Any, at: Any) -> Any:
     return builder.bitcast(builder.gep(array, [at]), FLOATS.as_pointer())
+
+
+def vectors_at(builder: Any, array: Any, at: Any, count: int) -> list[Any]:
+    return [builder.gep(vector_at(builder, array, at), [INT(i)]) for i in range(count)]
 
 
 def _beside(builder: Any, tile: Any, array: Any, at: Any) -> Iterator[tuple[Any, Any]]:
@@ -79,12 +86,12 @@ def splat_bits(builder: Any, bits: Any) -> Any:
 
 @operation(VECTOR(ARRAY, types.intp))
 def load(builder: Any, array: Any, at: Any) -> Any:
-    return builder.load(_vector_at(builder, array, at), align=4)
+    return builder.load(vector_at(builder, array, at), align=4)
 
 
 @operation(types.none(ARRAY, types.intp, VECTOR))
 def store(builder: Any, array: Any, at: Any, vector: Any) -> None:
-    builder.store(vector, _vector_at(builder, array, at), align=4)
+    builder.store(vector, vector_at(builder, array, at), align=4)
 
 
 @operation(VECTOR(VECTOR, VECTOR, VECTOR))
@@ -109,20 +116,20 @@ def any_less(builder: Any, a: Any, b: Any) -> Any:
 
 
 @operation(VECTOR(VECTOR, VECTOR))
-def bit_or(builder: Any, a: Any, b: Any) -> Any:
-    return builder.bitcast(builder.or_(*as_ints(builder, a, b)), FLOATS)
-
-
-@operation(VECTOR(VECTOR, VECTOR))
 def bit_and(builder: Any, a: Any, b: Any) -> Any:
     return builder.bitcast(builder.and_(*as_ints(builder, a, b)), FLOATS)
 
 
-@operation(types.UniTuple(VECTOR, 2)(VECTOR, VECTOR))
-def order_bits(builder: Any, a: Any, b: Any) -> Any:
-    """Each lane's lesser and greater as integers, which is how floats from zero up compare."""
-    names = f"llvm.smin.v{LANES}i32", f"llvm.smax.v{LANES}i32"
-    return [builder.bitcast(call(builder, name, *as_ints(builder, a, b)), FLOATS) for name in names]
+@operation(VECTOR(VECTOR, VECTOR, VECTOR, VECTOR))
+def if_same_bits(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.icmp_signed("==", *as_ints(builder, a, b)), then, otherwise)
+
+
+@operation(VECTOR(types.int32))
+def count_from(builder: Any, first: Any) -> Any:
+    """Consecutive integers, as raw bits."""
+    (start,) = as_ints(builder, broadcast(builder, builder.bitcast(first, ir.FloatType())))
+    return builder.bitcast(builder.add(start, INTS(list(range(LANES)))), FLOATS)
 
 
 @operation(VECTOR(VECTOR, VECTOR))
@@ -133,19 +140,41 @@ def push_bit(builder: Any, word: Any, values: Any) -> Any:
     return builder.bitcast(builder.or_(builder.add(bits, bits), bit), FLOATS)
 
 
+@operation(VECTOR(VECTOR))
+def as_word(builder: Any, pushed: Any) -> Any:
+    """WORD bits, where `_count_bits` looks for them."""
+    if not _LOOKS_UP:
+        return pushed
+    (bits,) = as_ints(builder, pushed)
+    low, high = (builder.and_(bits, INTS(nibbles)) for nibbles in (0x0F0F, 0xF0F0))
+    return builder.bitcast(builder.or_(low, builder.shl(high, INTS(12))), FLOATS)
+
+
+def _count_bits(builder: Any, words: Any) -> Any:
+    if not _LOOKS_UP:
+        return call(builder, f"llvm.ctpop.v{LANES}i32", words)
+    octets, shorts = ir.VectorType(ir.IntType(8), 32), ir.VectorType(ir.IntType(16), 16)
+    table = octets([i.bit_count() for i in range(16)] * 2)
+    counts = call(builder, "llvm.x86.avx2.pshuf.b", table, builder.bitcast(words, octets))
+    pairs = call(builder, "llvm.x86.avx2.pmadd.ub.sw", counts, octets(1), to=shorts)
+    return call(builder, "llvm.x86.avx2.pmadd.wd", pairs, shorts(1), to=INTS)
+
+
 @operation(TILE())
 def zero_tile(builder: Any) -> Any:
     return [FLOATS(None)] * LANES
 
 
-@operation(TILE(TILE, VECTOR, ARRAY, types.intp))
-def add_squared_gaps(builder: Any, tile: Any, vector: Any, array: Any, at: Any) -> Any:
+def squared_gaps(builder: Any, tile: Any, vector: Any, array: Any, at: Any) -> Any:
     """tile[i] + (vector − array[at + i])²."""
     sums = []
     for total, value in _beside(builder, tile, array, at):
         gap = builder.fsub(vector, value)
         sums.append(_fma(builder, gap, gap, total))
     return sums
+
+
+add_squared_gaps = operation(TILE(TILE, VECTOR, ARRAY, types.intp))(squared_gaps)
 
 
 @operation(TILE(TILE, VECTOR, ARRAY, types.intp))
@@ -163,8 +192,7 @@ def add_differing_bits(builder: Any, tile: Any, vector: Any, array: Any, at: Any
     sums = []
     for total, word in _beside(builder, tile, array, at):
         differing = builder.xor(*as_ints(builder, vector, word))
-        count = call(builder, f"llvm.ctpop.v{LANES}i32", differing)
-        sums.append(builder.fadd(total, builder.sitofp(count, FLOATS)))
+        sums.append(builder.fadd(total, builder.sitofp(_count_bits(builder, differing), FLOATS)))
     return sums
 
 
@@ -206,6 +234,11 @@ def minus(builder: Any, a: Any, b: Any) -> Any:
 @operation(VECTOR(VECTOR, VECTOR))
 def times(builder: Any, a: Any, b: Any) -> Any:
     return builder.fmul(a, b)
+
+
+@operation(VECTOR(VECTOR, VECTOR))
+def over(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fdiv(a, b)
 
 
 @operation(VECTOR(VECTOR, VECTOR))

@@ -9,11 +9,10 @@ import numpy as np
 from hbfs.arrays import Indices, Singles
 from hbfs.scoring.jit import compiled, compiled_inner
 from hbfs.scoring.knn import simd
-from hbfs.scoring.knn.keys import NO_KEY, add_term, distance_of, distances_to, insert
+from hbfs.scoring.knn.keys import NO_KEY, ROW, add_term, distance_of, distances_to, insert
 from hbfs.scoring.knn.packing import aligned, start_of
 from hbfs.scoring.knn.simd import LANES, greater, load, minus, splat, store
 
-_ROW = 2**32 - 1  # a key's bits that hold the row
 _SAMPLE = 32  # rows of a node that say which column is widest
 _MOST_LEVELS = 12
 
@@ -44,7 +43,7 @@ def _ordered(table: Singles, size: int, rows: int, leaf: int) -> Indices:
         order[:whole].reshape(-1, node).sort()
         order[whole:].sort()
         node = leaf if size == 1 else node // parts
-    return order & _ROW
+    return order & ROW
 
 
 @compiled
@@ -55,13 +54,13 @@ def _mark(table: Singles, size: int, node: int, order: Indices) -> None:
         for column in range(size):
             low, high = np.float32(np.inf), np.float32(-np.inf)
             for place in range(first, end, 1 + (end - first) // _SAMPLE):
-                row = order[np.uintp(place)] & _ROW
+                row = order[np.uintp(place)] & ROW
                 value = table[np.uintp(start_of(row, size) + column * LANES)]
                 low, high = min(low, value), max(high, value)
             if high - low > width:
                 widest, width = column, high - low
         for place in range(first, end):
-            row = order[np.uintp(place)] & _ROW
+            row = order[np.uintp(place)] & ROW
             bits = simd.bits_of(table[np.uintp(start_of(row, size) + widest * LANES)])
             order[np.uintp(place)] = (bits ^ (bits >> 31 & 0x7FFFFFFF)) << 32 | row
 
@@ -145,7 +144,7 @@ def _build(
     for at in range(len(low)):
         low[at], high[at] = np.inf, -np.inf
     for entry in range(len(first_row)):
-        first_row[entry] = order[entry] if entry < len(order) else _ROW
+        first_row[entry] = order[entry] if entry < len(order) else ROW
     for entry in range(len(order)):
         source, target = start_of(order[entry], size), start_of(entry, size)
         for at in range(0, size * LANES, LANES):
@@ -153,7 +152,7 @@ def _build(
     for level in range(1, levels):
         for block in range(starts[level - 1], starts[level]):
             entry = starts[level] * LANES + block - starts[level - 1]
-            least_row = _ROW
+            least_row = ROW
             for child in range(block * LANES, (block + 1) * LANES):
                 least_row = min(least_row, first_row[np.uintp(child)])
             first_row[entry] = least_row
