@@ -16,7 +16,7 @@ from hbfs import load_dataset
 from hbfs.arrays import Floats, Masks
 from hbfs.data.dataset import Dataset
 from hbfs.run.front import front_sizes, hypervolume
-from hbfs.run.run import heldout_scorer
+from hbfs.run.narrowed import NarrowedScorer
 from hbfs.scoring.scorer import make_scorer
 from hbfs.spec.settings import Settings
 
@@ -58,8 +58,9 @@ def _hypervolumes(name: str, dataset: Dataset, runs: int) -> Floats:
         sizes = front_sizes({size: subset.error for size, subset in result.best.items()})
         masks, errors, _ = zip(*(result.best[size] for size in sizes), strict=True)
         assert split.heldout
-        scorer, narrowed = heldout_scorer(dataset, split.heldout, result.settings, masks)
-        found.append([hypervolume(sizes, e, features) for e in (errors, scorer.errors(narrowed))])
+        scorer = NarrowedScorer(dataset, [split.heldout], result.settings, masks)
+        heldout = scorer.errors(np.array(masks))
+        found.append([hypervolume(sizes, each, features) for each in (errors, heldout)])
     return np.mean(found, axis=0)
 
 

@@ -1,6 +1,7 @@
 """The built-in swarms' transfer functions and bounds, for plug-ins."""
 
 import math
+from collections.abc import Callable
 from typing import get_args
 
 import numpy as np
@@ -14,7 +15,7 @@ from hbfs.search.transfer import S_SCALES, Transfer, draw_cuts
 
 __all__ = ["binarise", "clip", "probability", "redraw"]
 
-_V_SHAPED = {
+_V_SHAPED: dict[str, Callable[[Floats], Floats]] = {
     "v1": lambda v: erf(math.sqrt(math.pi) / 2 * v),
     "v2": np.tanh,
     "v3": lambda v: v / np.hypot(1, v),

@@ -26,6 +26,11 @@ _NOUNS = {"means": "mean", "runs": "run", "rescored": "rescored run"}
     metavar="0|1",
     help="The first feature's number in the column selected.",
 )
+@click.option(
+    "--rescore/--no-rescore",
+    default=None,
+    help="Whether its subsets were found on hbfs's splits, if FILE has scores too.",
+)
 @click.option("--run-stored-code", is_flag=True, help="Rescore with an estimator that DIR stores.")
 def command(file: Path, out: Path, **options: Any) -> None:
     """Add results computed elsewhere to a study.

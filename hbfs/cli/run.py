@@ -26,7 +26,7 @@ scheduler_option = click.option(
 
 
 @click.command()
-@click.option("--config", metavar="NAME|FILE", help="liu2024, khafaga2023, audit or a TOML file.")
+@click.option("--config", metavar="NAME|FILE", help="A TOML file, or one that `hbfs list` shows.")
 @click.option(
     "--algo",
     "algorithms",

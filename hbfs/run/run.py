@@ -46,6 +46,7 @@ class Result:
     details: dict[str, Any]  # what else a selector found
     candidates: Indices  # the features that passed the prefilter, by which `details` numbers them
     timed_out: bool
+    first_size: int  # of the first subset that was as fit as the result
     unscored: Sequence[Masks] = ()  # a selector's other candidates, under `Limits.brief`
 
     @property
@@ -61,7 +62,7 @@ def run(
     rng: np.random.Generator,
     limits: Limits | None = None,
 ) -> Result:
-    """Chooses a subset without a look at `split.test`; `heldout_scorer` then scores it there."""
+    """Chooses a subset without a look at `split.test`; a `NarrowedScorer` scores it there."""
     settings, choice, meter = settings.for_dataset(dataset), None, None
     given = limits or Limits()
     started = time.perf_counter()
@@ -124,17 +125,9 @@ def run(
         details=choice.details if choice else {},
         candidates=np.flatnonzero(candidates.present),
         timed_out=meter.timed_out if meter else time.monotonic() > given.deadline,
+        first_size=driver.first_size + int(candidates.keep.sum()),
         unscored=unscored,
     )
-
-
-def heldout_scorer(
-    dataset: Dataset, fold: Fold, settings: Settings, masks: Sequence[Masks]
-) -> tuple[Scorer, Masks]:
-    """A scorer of only the features that these subsets use, and the subsets in its terms."""
-    used = np.flatnonzero(np.any(masks, axis=0))
-    narrowed = dataset if len(used) == dataset.X.shape[1] else dataset.take_features(used)
-    return make_scorer(narrowed, [fold], settings), np.take(masks, used, axis=1)
 
 
 def _search(

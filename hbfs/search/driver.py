@@ -29,7 +29,7 @@ class Driver:
         self.evaluations = self.distinct = 0
         self.best: dict[int, tuple[Masks, float]] = {}  # each size's least error, and its subset
         self.mask = np.zeros(problem.features, dtype=np.bool_)  # of equally fit ones, the smallest
-        self.fitness, self.size = math.inf, 0
+        self.fitness, self.size, self.first_size = math.inf, 0, 0
         self.curve: list[Improvement] = []  # every fall of the best fitness, so a step function
         self._key_type = np.dtype((np.void, (problem.features + 7) // 8))
         empty = bytes(self._key_type.itemsize)
@@ -103,6 +103,7 @@ class Driver:
         fitness = self.problem.alpha * error + self._size_terms[size]
         if fitness < self.fitness:
             self.curve.append(Improvement(evaluations, distinct, fitness))
+            self.first_size = size
         if (fitness, size) < (self.fitness, self.size):
             self.mask, self.fitness, self.size = mask, fitness, size
 

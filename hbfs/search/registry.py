@@ -91,6 +91,11 @@ def _variants(named: Any, settings: dict[str, Any], folder: Path) -> Iterator[Al
     elif is_optimizer(named):
         bases = [(_by_class(named), {})]
     elif hasattr(named, "get_support") and not isinstance(named, type):
+        if own := [key for key in settings if key in vars(named)]:
+            raise HbfsError(
+                f"Give {own[0]} to {type(named).__name__} itself, with an object for each value. "
+                "The fitness's own are fitness.k and fitness.alpha."
+            )
         bases = [(selectors.capture(named), {})]
     else:
         raise HbfsError(

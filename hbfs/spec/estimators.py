@@ -156,6 +156,8 @@ def _spell(value: Any, within: tuple[int, ...]) -> str:
         return "[" + ", ".join(map(spell, value)) + "]"
     if isinstance(value, partial):
         return f"partial{spell([value.func, value.args, value.keywords])}"
+    if isinstance(value, np.ufunc):
+        return value.__name__
     if inspect.isroutine(value) or isinstance(value, type):
         # The user's own code may change under the same name.
         own = is_users_module(sys.modules.get(getattr(value, "__module__", "")))

@@ -45,6 +45,7 @@ class Cell:
     judges: list[Any]  # further estimators that score each chosen subset
     selector: bool = False  # it chooses by a rule of its own, not by the fitness
     objectives: int = 1
+    judge_revisions: dict[str, str] = field(default_factory=dict)  # by their names
 
     def keyed(self) -> "Cell":
         """Labels, file names, judges and the number of runs decide no search, so are left out."""
@@ -77,6 +78,16 @@ class Cell:
     def scored_by(self) -> str:
         """Runs that differ in this are never compared."""
         return f"scorer {self.revisions['scorer']}, splitter {self.revisions['splitter']}"
+
+    def judge_key(self, judge: Any) -> str:
+        """What a record holds its scores under, so that a revised judge scores again."""
+        revision = self.judge_revisions.get(str(judge))
+        return f"{judge}; {revision}" if revision else str(judge)
+
+    def with_judges_of(self, other: "Cell") -> "Cell":
+        judges = list(dict.fromkeys([*other.judges, *self.judges]))
+        revisions = other.judge_revisions | self.judge_revisions
+        return replace(self, judges=judges, judge_revisions=revisions)
 
     def describe(self, run: int, fold: int = 0) -> str:
         which = f"run {run}, fold {fold}" if self.folds > 1 else f"run {run}"

@@ -77,7 +77,8 @@ class _WorkloadPlugin(distributed.WorkerPlugin):
 
 def _compute_batch(plugin: str, runs: list[RunId]) -> list[Entry]:
     worker: Any = distributed.get_worker()
-    return list(map(worker.plugins[plugin].open(worker.address).compute, runs))
+    workload = worker.plugins[plugin].open(worker.address)
+    return [entry for run in runs for entry in workload.compute(run)]
 
 
 def _abandoned_plugins(dask_scheduler: Any) -> list[str]:

@@ -1,5 +1,6 @@
 """One run of a cell becomes its record."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -7,14 +8,14 @@ import numpy as np
 from hbfs.data.dataset import Dataset
 from hbfs.run.front import front_sizes
 from hbfs.run.limits import Limits
-from hbfs.run.run import heldout_scorer, run
+from hbfs.run.narrowed import NarrowedScorer
+from hbfs.run.run import run
 from hbfs.run.splits import Split, protocol_split
 from hbfs.run.streams import stream
 from hbfs.scoring.folds import Fold
 from hbfs.scoring.predictions import Predictions
 from hbfs.search.optimizer import Optimizer
 from hbfs.search.subsets import encode
-from hbfs.spec.estimators import unpacked
 from hbfs.spec.protocol import LOO, Protocol
 from hbfs.study import format1
 from hbfs.study.cell import Cell
@@ -29,7 +30,7 @@ def run_split(dataset: Dataset, cell: Cell, number: int, fold: int) -> Split:
     return protocol_split(dataset, Protocol.named(cell.protocol), rng, fold)
 
 
-def compute_record(
+def compute_records(
     entrant: Optimizer,
     cell: Cell,
     dataset: Dataset,
@@ -37,11 +38,18 @@ def compute_record(
     fold: int,
     limits: Limits | None = None,
     searched: Record | None = None,
-) -> Record:
-    """A run that is `searched` already gains only the scores of the judges that it lacks."""
+) -> Iterator[Record]:
+    """The run, unless it is `searched` already; then again with each further judge's scores."""
     split = run_split(dataset, cell, number, fold)
-    record = searched or _search(entrant, cell, dataset, split, number, fold, limits)
-    return _judged(record, cell, dataset, split.heldout) if split.heldout else record
+    if not (record := searched):
+        yield (record := _search(entrant, cell, dataset, split, number, fold, limits))
+    mask = np.isin(np.arange(dataset.X.shape[1]), record.selected)
+    for judge in cell.judges:
+        if split.heldout and (key := cell.judge_key(judge)) not in record.judged:
+            settings = replace(cell.effective, estimator=judge).unpacked()
+            scorer = NarrowedScorer(dataset, [split.heldout], settings, [mask])
+            scores = _scores(scorer.predictions(mask), cell, dataset, split.heldout)
+            yield (record := record._replace(judged=record.judged | {key: scores}))
 
 
 def _search(
@@ -57,14 +65,16 @@ def _search(
     labels += [fold] if fold else []
     settings = format1.as_computed(cell.effective.unpacked(), cell.revisions, dataset.regression)
     result = run(entrant, dataset, settings, split, stream("search", *labels), limits)
+    if cell.revisions["driver"] == format1.FIRST_OF_EQUALS:
+        result = replace(result, mask=result.best[result.first_size].mask)
     errors = {size: subset.error for size, subset in result.best.items()}
     front = [result.best[size] for size in front_sizes(errors)]
     masks = np.array([subset.mask for subset in front])
     heldout, heldout_errors = {}, [None] * len(front)
     if split.heldout:
-        scorer, narrowed = heldout_scorer(dataset, split.heldout, settings, [result.mask, *masks])
-        heldout = _scores(scorer.predictions(narrowed[0]), cell, dataset, split.heldout)
-        heldout_errors = scorer.errors(narrowed[1:]).tolist()
+        scorer = NarrowedScorer(dataset, [split.heldout], settings, [result.mask, *masks])
+        heldout = _scores(scorer.predictions(result.mask), cell, dataset, split.heldout)
+        heldout_errors = scorer.errors(masks).tolist()
     *steps, last = result.curve
     curve = [[spent, distinct, round(best, _CURVE_DECIMALS)] for spent, distinct, best in steps]
     accuracy = {} if dataset.regression else {"accuracy": result.search_accuracy}
@@ -87,17 +97,6 @@ def _search(
             for subset, error, code in zip(front, heldout_errors, encode(masks), strict=True)
         ],
     )
-
-
-def _judged(record: Record, cell: Cell, dataset: Dataset, fold: Fold) -> Record:
-    mask, judged = np.zeros(dataset.X.shape[1], dtype=np.bool_), dict(record.judged)
-    mask[record.selected] = True
-    for judge in cell.judges:
-        if str(judge) not in judged:
-            settings = replace(cell.effective.unpacked(), estimator=unpacked(judge))
-            scorer, [narrowed] = heldout_scorer(dataset, fold, settings, [mask])
-            judged[str(judge)] = _scores(scorer.predictions(narrowed), cell, dataset, fold)
-    return record._replace(judged=judged)
 
 
 def _scores(predictions: Predictions, cell: Cell, dataset: Dataset, fold: Fold) -> Scores:

@@ -65,15 +65,16 @@ class _Tracker:
     def __init__(self, costs: dict[RunId, float], progress: Progress) -> None:
         self.costs, self.progress, self.total = costs, progress, sum(costs.values())
         self.shares: dict[RunId, float] = {}
-        self.done, self.finished = 0.0, 0
+        self.finished: set[RunId] = set()
+        self.done = 0.0
 
     def advance(self, run: RunId, share: float) -> None:
         self.done += (share - self.shares.get(run, 0)) * self.costs[run]
         self.shares[run] = share
-        self.progress(self.done, self.total, f"{self.finished:,} of {len(self.costs):,} runs")
+        self.progress(self.done, self.total, f"{len(self.finished):,} of {len(self.costs):,} runs")
 
     def follow(self, entries: Iterator[Entry]) -> Iterator[Entry]:
         for entry in entries:
             yield entry
-            self.finished += 1
+            self.finished.add(entry.id)
             self.advance(entry.id, 1)

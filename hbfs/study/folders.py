@@ -1,6 +1,7 @@
 """Where a study lives, and which other studies may already hold its runs."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,9 @@ def _describe(value: Any) -> str:
     """Free of addresses and of content, so that an edited plug-in keeps its folder."""
     if isinstance(value, type):
         return value.__qualname__
-    return str(getattr(value, "label", None) or getattr(value, "name", None) or value)
+    names = (getattr(value, name, None) for name in ("label", "name"))
+    text = next((name for name in names if isinstance(name, str) and name), str(value))
+    return re.sub(" at 0x[0-9a-fA-F]+", "", text)
 
 
 def reference_folders(config: Config) -> list[Path]:

@@ -7,7 +7,7 @@ from hbfs.scoring.preprocess import MOST_LEVELS
 from hbfs.scoring.traits import MANY_LEVELS
 from hbfs.spec.estimators import FAMILIES
 from hbfs.spec.settings import Settings
-from hbfs.study.cell import Cell
+from hbfs.study.cell import Cell, DatasetInfo
 
 # Format 1 keyed runs by the source of hbfs. This one's results are those of the first revisions.
 _RELEASED_SOURCE = "cd10a9beda0ae746"
@@ -18,6 +18,7 @@ _FORMER_DEFAULTS: dict[str, dict[str, Any]] = {
     "bsfs": {"bounds": "redraw"},
     "exhaustive": {"objectives": 1},
 }
+FIRST_OF_EQUALS = "0"  # its driver kept the first of equally fit subsets, not the smallest
 _SCIKIT_LEARN = "scikit-learn, as in format 1"  # it fitted every model but the default one
 
 
@@ -46,7 +47,7 @@ def migrate_document(document: dict[str, Any]) -> None:
         revisions = {
             "scorer": f"knn {first}" if on_kernel else _SCIKIT_LEARN,
             "splitter": first,
-            "driver": "0" if alpha == 1 else first,  # it kept the first of equally fit subsets
+            "driver": FIRST_OF_EQUALS if alpha == 1 else first,
         }
         cell |= {"revisions": revisions, "folds": 1, "judges": 0}
     document["judges"] = [[]]
@@ -62,6 +63,14 @@ def migrate_cell(cell: Cell) -> Cell:
         former = {"cut_short": True}
     algorithm = replace(algorithm, parameters=former | algorithm.parameters)
     return replace(cell, algorithm=algorithm).keyed()
+
+
+def former_reading(info: DatasetInfo) -> dict[str, Any]:
+    """The options that undo what is inferred and mended today, but was not then."""
+    task = "classification" if info.classes else "regression"
+    literal = {"task": task, "time": "none", "groups": "none", "as_is": "all"}
+    given = {name: value for name, value in info.options.items() if value is not None}
+    return literal | given | {"keep": info.feature_names}
 
 
 def as_computed(settings: Settings, revisions: dict[str, str], regression: bool) -> Settings:

@@ -18,10 +18,11 @@ from hbfs.names import match_name
 from hbfs.search.optimizer import Optimizer, Problem, Search
 from hbfs.spec.protocol import Protocol
 from hbfs.study.cell import Cell
-from hbfs.study.compute import compute_record
+from hbfs.study.compute import compute_records
 from hbfs.study.manifest import Imported
 from hbfs.study.results import setting_labels
-from hbfs.study.results_file import MEASURES, SUBSETS, VALUES, read_results
+from hbfs.study.results_file import AT_MOST_ONE, MEASURES, SUBSETS, VALUES, read_results
+from hbfs.study.scores import with_equal_scores
 from hbfs.study.sources import reload
 from hbfs.study.store import Store
 from hbfs.study.trust import refuse_unknown_code
@@ -45,15 +46,16 @@ def import_results(
     protocol: str | None = None,
     setting: int | None = None,
     numbered_from: int | None = None,
+    rescore: bool | None = None,
     run_stored_code: bool = False,
 ) -> Import:
     """What `hbfs import` does. An algorithm's earlier imports in the same places are replaced."""
     store = Store(out)
     hosts = _hosts(store.manifest().cells, setting)
     rows, ignored = read_results(Path(file).expanduser(), metric)
-    kind = "rescored" if rows[0].keys() & SUBSETS and "run" in rows[0] else "means"
-    if kind == "means" and any("run" in row for row in rows):
-        kind = "runs"
+    kind = _kind(rows, rescore)
+    if kind != "rescored":
+        ignored += [name for name in SUBSETS if name in rows[0]]
     grouped: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in rows:
         if not row["algorithm"]:
@@ -74,6 +76,24 @@ def import_results(
     store.revise(lambda manifest: manifest.with_imports(imported))
     names = list(dict.fromkeys(each.algorithm for each in imported))
     return Import(kind, names, sum(len(each.results) for each in imported), ignored)
+
+
+def _kind(rows: list[Row], rescore: bool | None) -> str:
+    """A subset that was chosen on another split has seen rows that hbfs holds out."""
+    given = {name for row in rows for name in row}
+    scorable = "run" in given and bool(given & set(SUBSETS))
+    if rescore and not scorable:
+        raise HbfsError("Rescoring needs the column run, and one of mask, features and selected.")
+    if rescore is None and scorable and any(n.endswith((*MEASURES, "fitness")) for n in given):
+        raise HbfsError(
+            "The file has both subsets and scores. If the subsets were found on the splits of "
+            "`hbfs splits`, add --rescore; otherwise add --no-rescore, which takes the scores."
+        )
+    if scorable and rescore is not False:
+        return "rescored"
+    if not given & set(VALUES):
+        raise HbfsError("The file has no results. Subsets are scored only with a column run.")
+    return "runs" if "run" in given else "means"
 
 
 def _hosts(cells: Sequence[Cell], setting: int | None) -> dict[str, Cell]:
@@ -132,6 +152,9 @@ def _as_given(row: Row, host: Cell) -> Row:
     run, fold = _run_and_fold(row)
     values = {name: row[name] for name in (*VALUES, "sd") if name in row}
     named = {f"{side}_{name}" if name in MEASURES else name: values[name] for name in values}
+    for name, value in with_equal_scores(host, named).items():
+        if name.endswith(AT_MOST_ONE) and value > 1:
+            raise HbfsError(f"{row['place']}: {name} cannot be {value:g}. For per cent, add %.")
     return {"run": run, "fold": fold, **named}
 
 
@@ -147,6 +170,8 @@ def _rescored(rows: list[Row], host: Cell, first: int) -> Iterator[Row]:
     subsets = defaultdict(list)
     for row in rows:
         run, fold = _run_and_fold(row)
+        if "run" not in row or (host.folds > 1 and "fold" not in row):
+            raise HbfsError(f"{row['place']}: a subset needs the run and fold of its split.")
         if run >= host.runs or fold >= host.folds:
             raise HbfsError(
                 f"{row['place']}: the study has runs 0 to {host.runs - 1} and folds 0 to "
@@ -158,7 +183,7 @@ def _rescored(rows: list[Row], host: Cell, first: int) -> Iterator[Row]:
     for (run, fold), masks in sorted(subsets.items()):
         settings = replace(host.settings, max_evaluations=len(masks), **unlimited)
         entrant = _Given(masks=np.array(masks))
-        record = compute_record(entrant, replace(host, settings=settings), dataset, run, fold)
+        *_, record = compute_records(entrant, replace(host, settings=settings), dataset, run, fold)
         if host.settings.prefilter:  # its size term counts other features
             record = record._replace(fitness=math.nan)
         yield record._asdict()

@@ -39,7 +39,7 @@ def compute_locally(
     if jobs == 1 or (small and not any(map(workload.is_foreign, runs))):
         with threadpool_limits(1):
             for run in runs:
-                yield workload.compute(run, partial(report, run))
+                yield from workload.compute(run, partial(report, run))
         return
     pool = _Pool(workload, runs, jobs)
     try:
@@ -118,7 +118,7 @@ class _Pool:
                 self.workers.remove(worker)
                 worker.stop()
             if not isinstance(message, str):
-                yield message
+                yield from message
 
     def _replace(self, worker: _Worker) -> Iterator[Failure]:
         self.workers.remove(worker)

@@ -73,6 +73,7 @@ class Manifest:
         """Runs without a config accumulate, but a name never stands for two things at once."""
         algorithms = {cell.algorithm.label: cell.algorithm for cell in cells}
         datasets = {cell.dataset.name: cell.dataset for cell in cells}
+        judges = {name: each for cell in cells for name, each in cell.judge_revisions.items()}
         places = {}
         for old in self.cells:
             algorithm = algorithms.get(old.algorithm.label, old.algorithm)
@@ -81,12 +82,17 @@ class Manifest:
                 algorithm.identity == old.algorithm.identity
                 and dataset.digest == old.dataset.digest
             ):
-                places[old.place] = replace(old, algorithm=algorithm, dataset=dataset)
+                revisions = {str(j): judges[str(j)] for j in old.judges if str(j) in judges}
+                places[old.place] = replace(
+                    old,
+                    algorithm=algorithm,
+                    dataset=dataset,
+                    judge_revisions=old.judge_revisions | revisions,
+                )
         for cell in cells:
             known = places.get(cell.place, cell)
             if known.key == cell.key:
-                judges = list(dict.fromkeys([*known.judges, *cell.judges]))
-                cell = replace(cell, runs=max(cell.runs, known.runs), judges=judges)
+                cell = replace(cell.with_judges_of(known), runs=max(cell.runs, known.runs))
             places[cell.place] = cell
         return self.replaced(list(places.values()), self.config)
 
@@ -104,7 +110,9 @@ class Manifest:
 
 
 def _is_version_of(new: DatasetInfo, old: DatasetInfo) -> bool:
-    return new.digest == old.digest or (new.source, new.options) == (old.source, old.options)
+    """Of data from Python, nothing tells an edited table from another one."""
+    same_file = new.source is not None and (new.source, new.options) == (old.source, old.options)
+    return same_file or new.digest == old.digest
 
 
 def read_manifest(path: Path) -> Manifest:

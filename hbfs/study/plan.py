@@ -15,7 +15,7 @@ from hbfs.run.candidates import Candidates
 from hbfs.run.splits import Split, outer_folds, protocol_split
 from hbfs.run.streams import stream
 from hbfs.scoring.folds import LeaveOneOut
-from hbfs.scoring.traits import scorer_traits
+from hbfs.scoring.traits import MANY_LEVELS, scorer_traits
 from hbfs.search import driver
 from hbfs.search.plugins import plugin_errors
 from hbfs.search.registry import Algorithm, resolve_algorithms
@@ -45,12 +45,14 @@ class Plan:
 def make_plan(config: Config, flags: Mapping[str, Any], added: list[Any]) -> Plan:
     planner = _Planner(config, flags, added)
     cells: dict[Any, Cell] = {}
+    judged: dict[str, Cell] = {}  # cells of one key share their runs, and so their judges
     labels: dict[str, Algorithm] = {}
     total = 0
     for cell in (cell for block in config.blocks for cell in planner.cells(block)):
         label = cell.algorithm.label
         if labels.setdefault(label, cell.algorithm).identity != cell.algorithm.identity:
             raise HbfsError(f"Two different algorithms are labelled {label!r}; relabel one.")
+        judged[cell.key] = cell.with_judges_of(judged.get(cell.key, cell))
         if cell.place not in cells or cells[cell.place].runs < cell.runs:
             cells[cell.place] = cell
         if (total := total + cell.runs * cell.folds) > MOST_RUNS_IN_ALL:
@@ -60,7 +62,8 @@ def make_plan(config: Config, flags: Mapping[str, Any], added: list[Any]) -> Pla
     if "judge" in flags and not any(cell.judges for cell in cells.values()):
         raise HbfsError("A judge scores held-out rows, and this protocol holds none out.")
     datasets = {dataset.digest: dataset for dataset in planner.sources.datasets.values()}
-    return Plan(list(cells.values()), datasets, planner.sources.notes)
+    planned = [cell.with_judges_of(judged[cell.key]) for cell in cells.values()]
+    return Plan(planned, datasets, planner.sources.notes)
 
 
 def typical_split(dataset: Dataset, protocol: str, fold: int = 0) -> Split:
@@ -146,7 +149,11 @@ class _Planner:
         settings, protocol = settings.for_dataset(dataset), protocol.for_dataset(dataset)
         effective = replace(settings, **algorithm.overrides).unpacked()
         folds, typical = self._splits(dataset, protocol)
-        _check_model(effective, info, protocol, typical[0])
+        judges = values.get("judge", []) if protocol.holds_out else []
+        judging = {str(judge): replace(effective, estimator=judge).unpacked() for judge in judges}
+        if "auto" in (effective.estimator, *judges):
+            raise HbfsError("A study compares subsets under one model; only `select` takes auto.")
+        _check_model(effective, info, protocol, typical)
         with plugin_errors(f"{algorithm.label} cannot run on {info.name}"):
             optimizer = algorithm.build()
             candidates = Candidates.of(dataset, effective, None)
@@ -173,19 +180,29 @@ class _Planner:
             proves_optimum=optimizer.proves_optimum,
             selector=isinstance(optimizer, Selector),
             objectives=getattr(optimizer, "objectives", 1),
-            judges=values.get("judge", []) if protocol.holds_out else [],
+            judges=judges,
+            judge_revisions={
+                name: scorer_traits(dataset, own).revision.replace(MANY_LEVELS, "")
+                for name, own in judging.items()
+            },
         ).keyed()
 
 
-def _check_model(settings: Settings, info: DatasetInfo, protocol: Protocol, split: Split) -> None:
-    if settings.estimator == "auto":
-        raise HbfsError("A study compares subsets under one model; only `select` takes auto.")
+def _check_model(
+    settings: Settings, info: DatasetInfo, protocol: Protocol, typical: list[Split]
+) -> None:
     if protocol.outer == LOO and not measure_of(settings.scoring, info.classes):
         raise HbfsError(
             "Under --outer loo a fold has one row, so scores come from a run's folds together. "
             "That takes accuracy, balanced_accuracy, f1, auc, mcc, r2, rmse or mae as the scoring."
         )
-    inner = split.inner
+    lone = any(split.test is not None and len(split.test) < 2 for split in typical)
+    if lone and settings.scoring == "r2" and protocol.outer != LOO:
+        raise HbfsError(
+            f"An outer fold of {info.name} has one row, which has no R². Hold out more rows, or "
+            "use --outer loo, which scores a run's folds together."
+        )
+    inner = typical[0].inner
     rows = len(inner) - 1 if isinstance(inner, LeaveOneOut) else min(len(f.train) for f in inner)
     if settings.estimator == "knn" and settings.k > rows:
         raise HbfsError(

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hbfs.run.front import hypervolume
+from hbfs.scoring.traits import MANY_LEVELS
 from hbfs.search.algorithm import Algorithm
 from hbfs.spec.objects import Packed
 from hbfs.spec.settings import settings_of
@@ -93,12 +94,14 @@ def open_study(directory: str | Path) -> Study:
 
 def setting_labels(cells: Sequence[Cell]) -> list[str]:
     """Of each cell. One that was scored or split unlike its setting's first says how."""
-    first: dict[str, str] = {}
+    first: dict[Any, str] = {}
     labels = []
     for cell in cells:
-        label = cell.settings.label
-        alike = first.setdefault(label, cell.scored_by) == cell.scored_by
-        labels.append(label if alike else f"{label}, {cell.scored_by}")
+        label, how = cell.settings.label, cell.scored_by
+        # That mark tells scorers apart on one dataset; between datasets it is no difference.
+        marks = {label: how.replace(MANY_LEVELS, ""), (label, cell.dataset.digest): how}
+        alike = [first.setdefault(among, mark) == mark for among, mark in marks.items()]
+        labels.append(label if all(alike) else f"{label}, {how}")
     return labels
 
 
@@ -199,7 +202,9 @@ def _run_columns(cell: Cell, record: Record) -> dict[str, Any]:
     sizes, features = list(map(len, subsets)), len(cell.dataset.feature_names)
     columns["front"] = list(zip(sizes, errors, subsets, strict=True))
     columns["hypervolume"] = hypervolume(sizes, errors, features)
-    if None not in heldout:
+    # Of a single row only accuracy says anything.
+    pooled = "answers" in record.heldout and cell.settings.scoring != "accuracy"
+    if None not in heldout and not pooled and not math.isnan(record.heldout.get("score", 0)):
         columns["heldout_front"] = list(zip(sizes, heldout, subsets, strict=True))
         columns["heldout_hypervolume"] = hypervolume(sizes, heldout, features)
     return columns

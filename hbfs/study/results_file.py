@@ -31,6 +31,7 @@ _ALIASES = {
     "time": "seconds",
 }
 _SHARES = ("accuracy", "f1", "auc", "sensitivity", "specificity")  # which may be in per cent
+AT_MOST_ONE = (*_SHARES, "mcc", "r2")
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 _CELL = re.compile(rf"({_NUMBER})(%?)(?:(?:±|\+/?-|\()({_NUMBER})%?\)?)?", re.IGNORECASE)
 _GAPS = ("", "-", "–", "—", "na", "n/a", "nan")
@@ -70,7 +71,10 @@ def _known_columns(
 ) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     for name, values in zip(names, cells, strict=True):
-        if (key := _key(name)) not in (*_KEYS, *VALUES, *SUBSETS, "sd"):
+        key = _key(name)
+        if key == "features" and _are_numbers(values):  # as papers head a subset's size
+            key = "size"
+        if key not in (*_KEYS, *VALUES, *SUBSETS, "sd"):
             ignored.append(name)
         elif columns.setdefault(key, values) is not values:
             raise HbfsError(f"{path} has two columns for {key}.")
@@ -82,6 +86,11 @@ def _known_columns(
     if not columns.keys() & {*VALUES, *SUBSETS}:
         raise HbfsError(f"{path} has no column of results, such as accuracy, size or mask.")
     return columns
+
+
+def _are_numbers(values: list[str]) -> bool:
+    texts = [re.sub(r"\s*([±(])\s*", r"\1", one) for one in values if one.casefold() not in _GAPS]
+    return bool(texts) and all(_CELL.fullmatch(text.replace(",", ".", 1)) for text in texts)
 
 
 def _read_numbers(rows: list[dict[str, Any]], comma: bool) -> None:

@@ -22,8 +22,9 @@ def score_columns(cell: Cell, records: Sequence[Record]) -> list[dict[str, float
         folds = list(group)
         parts = {("search_", ""): [record.search for record in folds]}
         parts["heldout_", ""] = _pooled(cell, [record.heldout for record in folds])
-        for judge in map(str, cell.judges):
-            parts["heldout_", f"_{judge}"] = _pooled(cell, [r.judged.get(judge, {}) for r in folds])
+        for judge in cell.judges:
+            judged = [record.judged.get(cell.judge_key(judge), {}) for record in folds]
+            parts["heldout_", f"_{judge}"] = _pooled(cell, judged)
         for turn in range(len(folds)):
             row: dict[str, float] = {}
             for (prefix, suffix), scores in parts.items():

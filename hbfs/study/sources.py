@@ -17,12 +17,13 @@ from hbfs.data.load import is_bundled, load_dataset, read_source
 from hbfs.errors import HbfsError
 from hbfs.scoring.measures import positive_class
 from hbfs.study.cell import DatasetInfo, checksum
+from hbfs.study.format1 import former_reading
 
 FILE_OPTIONS = ("test", "labels")  # reading options that name a file
 
 
 class _Request(NamedTuple):
-    source: Any  # a name, a path, an address, or a Dataset
+    source: Any  # a name, a path, an address, a DataFrame or a Dataset
     options: dict[str, Any]
     name: str | None = None
 
@@ -66,7 +67,8 @@ class Sources:
     def _load(self, source: Any, options: dict[str, Any], name: str | None) -> DatasetInfo:
         files = source, *(options.get(key, "") for key in FILE_OPTIONS)
         if not all(isinstance(file, str) for file in files):
-            return self._admit(load_dataset(source, **options), None, {})
+            dataset = load_dataset(source, **options)
+            return self._admit(replace(dataset, name=name) if name else dataset, None, {})
         options = json.loads(json.dumps(options, default=str))
         key = checksum(source, options, name)
         if key in self._loaded:
@@ -110,16 +112,17 @@ class Sources:
 
 
 def _requests(spec: Any, folder: Path) -> Iterator[_Request]:
-    if isinstance(spec, Dataset):
+    if _is_table(spec):
         yield _Request(spec, {})
     elif isinstance(spec, Mapping):
         options = {str(key).casefold(): spec[key] for key in spec}
         path, name = options.pop("path", None), options.pop("name", None)
-        if not isinstance(path or name, str | Path) or not isinstance(name, str | None):
+        source = name if path is None else path
+        known = isinstance(source, str | Path) or _is_table(source)
+        if not known or not isinstance(name, str | None):
             raise HbfsError(f"The dataset {dict(spec)} needs a path, as text.")
-        yield _Request(
-            _located(path or name, folder), Sources.located(options, folder), name if path else None
-        )
+        source = source if _is_table(source) else _located(source, folder)
+        yield _Request(source, Sources.located(options, folder), None if path is None else name)
     elif isinstance(spec, Path) or (isinstance(spec, str) and _exists(spec, folder)):
         yield _Request(_located(spec, folder), {})
     elif isinstance(spec, str):
@@ -128,8 +131,13 @@ def _requests(spec: Any, folder: Path) -> Iterator[_Request]:
                 yield _Request(_located(source, folder), {})
     else:
         raise HbfsError(
-            f"A dataset is a name, a path or what load_dataset returns, not {type(spec).__name__}."
+            "A dataset is a name, a path, a DataFrame or what load_dataset returns, "
+            f"not {type(spec).__name__}."
         )
+
+
+def _is_table(source: Any) -> bool:
+    return isinstance(source, Dataset) or hasattr(source, "columns")
 
 
 def _located(source: Any, folder: Path) -> str:
@@ -152,10 +160,26 @@ def reload(info: DatasetInfo, given: Dataset | None = None) -> Dataset:
     """The very data that a stored cell was run on."""
     if given is None and info.source is None:
         raise HbfsError(f"{info.name} was passed from Python, so it cannot be read again.")
-    dataset = given or load_dataset(str(info.source), **info.options)
-    if dataset.digest != info.digest:
-        dataset = group_copies(dataset)[0]
-    if dataset.digest != info.digest:
-        where = dataset.name if given else info.source
-        raise HbfsError(f"{where} no longer holds the data that the study was run on.")
-    return dataset
+    for dataset in [given] if given else _readings(info):
+        if dataset.digest == info.digest:
+            return dataset
+        if (grouped := group_copies(dataset)[0]).digest == info.digest:
+            return grouped
+    if given:
+        raise HbfsError(f"{given.name} is not the data that the study was run on.")
+    raise HbfsError(
+        f"{info.source} no longer holds the data that the study was run on, or the hbfs of that "
+        "time misread it."
+    )
+
+
+def _readings(info: DatasetInfo) -> Iterator[Dataset]:
+    """Today's, and then format 1's. Where today's is refused, that is the error."""
+    refusal = None
+    for options in (info.options, former_reading(info)):
+        try:
+            yield load_dataset(str(info.source), **options)
+        except HbfsError as error:
+            refusal = error if options is info.options else refusal
+    if refusal:
+        raise refusal

@@ -42,7 +42,7 @@ class Stored:
     def unfinished(self, cells: Iterable[Cell]) -> Iterator[tuple[Cell, RunId]]:
         """The runs that lack their search, or a judge's scores."""
         for cell, run, record in self.runs_of(cells):
-            if not record or any(str(judge) not in record.judged for judge in cell.judges):
+            if not record or any(cell.judge_key(j) not in record.judged for j in cell.judges):
                 yield cell, run
 
 

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -46,7 +46,11 @@ def verify_study(
     if not total:
         raise HbfsError(f"{directory} holds no runs to verify.")
     runs = list(present) if sample is None else _sample(present, sample)
-    needed = {present[run].key: present[run] for run in runs}.values()
+    judged = {(run[0], key) for run in runs for key in stored.records[run].judged}
+    needed = [
+        replace(cell, judges=[j for j in cell.judges if (key, cell.judge_key(j)) in judged])
+        for key, cell in {run[0]: present[run] for run in runs}.items()
+    ]
     if not trusted:
         refuse_unknown_code(needed, store.directory)
     sources = {cell.dataset.digest: cell.dataset for cell in needed}

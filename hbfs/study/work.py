@@ -4,7 +4,7 @@ import re
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import dropwhile
 
 from hbfs.data.dataset import Dataset
@@ -12,13 +12,12 @@ from hbfs.resources import PACKAGE
 from hbfs.run.limits import Limits
 from hbfs.scoring.scorer import make_scorer
 from hbfs.study.cell import Cell
-from hbfs.study.compute import compute_record
-from hbfs.study.cost import estimated_seconds
+from hbfs.study.compute import compute_records
+from hbfs.study.cost import judging_seconds, search_seconds
 from hbfs.study.plan import typical_split
 from hbfs.study.record import Entry, Failure, Record, RunId
 
 LONG_RUN = 5.0  # estimated seconds, from which a run tells of its progress
-_JUDGING = 0.02  # estimated seconds
 # Between quotes a folder's name may hold spaces.
 _FOLDERS = re.compile(
     r"""(?<=["']) (?:[A-Za-z]:)? [/\\] (?:[^"'/\\\n]* [/\\])+
@@ -45,21 +44,19 @@ class Workload:
         return cls(by_key, {digest: datasets[digest] for digest in digests}, dict(searched))
 
     @cached_property
-    def _costs(self) -> dict[str, float]:
-        """Of one run of each cell."""
-        splits = {
-            (digest, protocol): typical_split(self.datasets[digest], protocol)
-            for digest, protocol in {(c.dataset.digest, c.protocol) for c in self.cells.values()}
-        }
-        return {
-            key: estimated_seconds(
-                cell, self.datasets[cell.dataset.digest], splits[cell.dataset.digest, cell.protocol]
-            )
-            for key, cell in self.cells.items()
-        }
+    def _costs(self) -> dict[str, tuple[float, float]]:
+        """Of one run of each cell: its search, and its judges."""
+        typical = cache(lambda digest, protocol: typical_split(self.datasets[digest], protocol))
+        costs = {}
+        for key, cell in self.cells.items():
+            digest = cell.dataset.digest
+            run = cell, self.datasets[digest], typical(digest, cell.protocol)
+            costs[key] = search_seconds(*run), judging_seconds(*run)
+        return costs
 
     def cost(self, run: RunId) -> float:
-        return _JUDGING if run in self.searched else self._costs[run[0]]
+        search, judging = self._costs[run[0]]
+        return judging if run in self.searched else search + judging
 
     def is_foreign(self, run: RunId) -> bool:
         """Whether it runs code from outside hbfs, which may take its process down."""
@@ -76,17 +73,23 @@ class Workload:
             dataset = self.datasets[digest]
             make_scorer(dataset, typical_split(dataset, cell.protocol).inner, settings.unpacked())
 
-    def compute(self, run: RunId, report: Callable[[float], None] | None = None) -> Entry:
-        """`report` hears what share of a long run is done."""
+    def compute(self, run: RunId, report: Callable[[float], None] | None = None) -> list[Entry]:
+        """Its record, its failure, or both where a judge failed.
+
+        `report` hears what share of a long run is done.
+        """
         key, number, fold = run
         cell = self.cells[key]
+        latest: list[Entry] = []
         try:
             dataset = self.datasets[cell.dataset.digest]
             limits = Limits(report=report) if report and self.cost(run) > LONG_RUN else None
             entrant, searched = cell.algorithm.build(), self.searched.get(run)
-            return compute_record(entrant, cell, dataset, number, fold, limits, searched)
+            for record in compute_records(entrant, cell, dataset, number, fold, limits, searched):
+                latest = [record]
         except (Exception, SystemExit) as error:
-            return Failure(*run, _traceback_of(error))
+            return [*latest, Failure(*run, _traceback_of(error))]
+        return latest
 
 
 def _traceback_of(error: BaseException) -> str:

@@ -1,6 +1,7 @@
 """One run as a study makes it, without the study."""
 
-from hbfs.run.run import heldout_scorer, run
+from hbfs.run.narrowed import NarrowedScorer
+from hbfs.run.run import run
 from hbfs.run.splits import protocol_split
 from hbfs.run.streams import stream
 from hbfs.spec.protocol import Protocol
@@ -18,5 +19,4 @@ def run_once(optimizer, name, dataset, settings, protocol, seed=0, number=0):
 
 def heldout_score(result, dataset, protocol, seed=0, number=0):
     fold = split_of(dataset, protocol, seed, number).heldout
-    scorer, [mask] = heldout_scorer(dataset, fold, result.settings, [result.mask])
-    return scorer.score(mask)
+    return NarrowedScorer(dataset, [fold], result.settings, [result.mask]).score(result.mask)

@@ -107,6 +107,8 @@ def test_several_subsets_of_a_run_are_its_front():
         ("algorithm,dataset,accuracy\nA,wine,high\n", "must be a number"),
         ("algorithm,dataset,accuracy\nA,wine,950\n", "cannot be 950"),
         ("algorithm,dataset,accuracy\nA,wine,0.9\nA,wine,0.8\n", "line 3 repeats A"),
+        ("algorithm,dataset,score\nA,wine,95\n", "cannot be 95. For per cent"),
+        ("algorithm,dataset,mask\nA,wine,1010101010101\n", "only with a column run"),
         ("algorithm,dataset,run,mask\nA,wine,0,101\n", "13 zeros and ones"),
         ("algorithm,dataset,run,mask\nA,wine,2,1010101010101\n", "runs 0 to 1"),
     ],
@@ -132,3 +134,18 @@ def test_an_export_repeats_but_overwrites_nothing_else():
     hbfs("splits s")
     Path("s/splits/WineEW-nested-seed0-data.csv").write_text("mine")
     assert "holds something else" in refusal("splits s")
+
+
+def test_subsets_with_scores_of_their_own_are_rescored_only_on_request():
+    text = "algorithm,dataset,run,accuracy,mask\nx,wine,0,0.99,0010000000000\n"
+    Path("r.csv").write_text(text)
+    assert "--no-rescore" in refusal("import r.csv --out s")
+    (taken,) = imported(text, "--no-rescore").itertuples()
+    assert (taken.imported, taken.heldout_accuracy) == ("runs", 0.99)
+    (rescored,) = imported(text, "--rescore").itertuples()
+    assert (rescored.imported, rescored.selected) == ("rescored", [2])
+
+
+def test_numbers_under_features_are_sizes():
+    rows = imported("algorithm,dataset,run,accuracy,features\nx,wine,0,90,5\nx,wine,1,91,4\n")
+    assert rows["size"].tolist() == [5, 4]

@@ -85,3 +85,9 @@ def test_runs_across_a_change_of_scorer_or_splitter_are_never_compared(monkeypat
     assert not list(Path("s/report/tables").glob("wilcoxon*"))
     assert "2 computed" in hbfs(f"{run} bssa")
     assert load_results("s").setting.nunique() == 1
+
+
+def test_format_1_verifies_on_files_that_are_read_otherwise_today_and_at_alpha_1():
+    """Time order, groups, a gap mark, counts and a record number; and ties between subsets."""
+    shutil.copytree(HERE / "format1-files", ".", dirs_exist_ok=True)
+    assert "all 22 runs in study: no difference" in hbfs("verify study --jobs 1")

@@ -1,6 +1,7 @@
 """Tibshirani 1996, doi:10.1111/j.2517-6161.1996.tb02080.x, through scikit-learn's LassoCV."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +21,8 @@ class Lasso(Selector):
     def select(self, task: Task, rng: np.random.Generator) -> Choice:
         from sklearn.linear_model import LassoCV
 
+        if task.dataset.weights is not None:  # LassoCV cannot score a fold that weighs nothing
+            task = replace(task, rows=task.rows[task.dataset.weights[task.rows] > 0])
         dataset, rows = task.dataset, task.rows
         table, feature = task.columns("standard")
         targets = dataset.targets[rows][None]
