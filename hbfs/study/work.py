@@ -88,7 +88,9 @@ class Workload:
             for record in compute_records(entrant, cell, dataset, number, fold, limits, searched):
                 latest = [record]
         except (Exception, SystemExit) as error:
-            return [*latest, Failure(*run, _traceback_of(error))]
+            judging = latest or run in self.searched
+            cause = "The search is stored, but a judge failed.\n" if judging else ""
+            return [*latest, Failure(*run, cause + _traceback_of(error))]
         return latest
 
 

@@ -12,7 +12,7 @@ RUN = f"run --dataset wine --protocol heldout {SMALL} --out s --algo"
 
 
 def test_a_failing_judge_loses_neither_the_search_nor_another_judge():
-    assert "2 of 2 runs failed" in hbfs(f"{RUN} bssa --judge 'tree,svm(C=-1)'", status=1)
+    assert "a judge failed" in hbfs(f"{RUN} bssa --judge 'tree,svm(C=-1)'", status=1)
     assert load_results("s").heldout_accuracy_tree.notna().tolist() == [True, True]
     assert "0 computed, 2 reused." in hbfs(f"{RUN} bssa --judge tree")
     assert "no difference" in hbfs("verify s --jobs 1")
