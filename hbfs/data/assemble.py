@@ -8,9 +8,10 @@ import numpy as np
 
 from hbfs.arrays import Floats, Indices
 from hbfs.data import rowwise
+from hbfs.data.clocks import filled_time
 from hbfs.data.columns import Column, ColumnReader
 from hbfs.data.dataset import Dataset
-from hbfs.data.dependence import ROWS, Dependence, filled_time
+from hbfs.data.dependence import ROWS, Dependence
 from hbfs.data.encode import categories, level_labels, stack
 from hbfs.data.heldout import HeldOutTable
 from hbfs.data.identities import group_numbers

@@ -7,13 +7,14 @@ import numpy as np
 
 from hbfs.arrays import Floats, Indices
 from hbfs.data import identities, naming
+from hbfs.data.clocks import clocks, filled_time, is_monotone, series_keys
 from hbfs.data.columns import Column
 from hbfs.data.series import CLEAR, FEWEST_ROWS, SLIGHT, Evidence, Ordered, centred, explained
 from hbfs.data.wording import counted, quoted
 from hbfs.errors import HbfsError
 
 ROWS = -1  # in place of a column: the rows' own order
-_SAMPLED_FEATURES, _MOST_CLOCKS, _MOST_SUBJECTS = 128, 4, 3
+_SAMPLED_FEATURES = 128
 _SHUFFLE = "Pass --time none to split at random."
 
 
@@ -52,6 +53,8 @@ def find_dependence(clues: Clues) -> Dependence:
         if found.groups is not None:
             groups = identities.group_numbers(columns[found.groups])
         elif unusable := [index for index in ids if index in clues.others]:
+            for index in unusable:
+                _refuse_few_subjects(clues, index)
             found.notes.append(
                 f"Values repeat in {quoted(clues.names[unusable[0]])}, but its groups are too few "
                 "to hold out. If rows with one value belong together, scores are too good. "
@@ -79,13 +82,18 @@ def find_dependence(clues: Clues) -> Dependence:
     return found
 
 
-def filled_time(values: Floats) -> Floats:
-    """In a sorted table a gap lies between its neighbours; in another it can only be put first."""
-    gaps, rows = np.isnan(values), np.arange(len(values))
-    steps = np.diff(values[~gaps])
-    if (steps >= 0).all() or (steps <= 0).all():
-        return np.interp(rows, rows[~gaps], values[~gaps])
-    return np.where(gaps, np.nanmin(values), values)
+def _refuse_few_subjects(clues: Clues, index: int) -> None:
+    """Unless the task is to tell the subjects apart."""
+    groups, name = identities.group_numbers(clues.others[index]), clues.names[index]
+    count = int(groups.max()) + 1
+    recognised = not clues.regression and count <= len(np.unique(clues.target))
+    decisive = explained(clues.target, groups, clues.regression) >= identities.DECISIVE
+    if naming.names_a_subject(name) and decisive and not recognised:
+        raise HbfsError(
+            f"The target goes with {quoted(name)}, whose {count:,} groups are too few to hold out "
+            "for each class or fold. A model would only recognise them. Pass --groups none to "
+            "score new rows of the same groups."
+        )
 
 
 def _evidence(clues: Clues) -> Evidence:
@@ -102,7 +110,7 @@ def _evidence(clues: Clues) -> Evidence:
 
 def _find_time(clues: Clues, evidence: Evidence, groups: Indices | None, found: Dependence) -> None:
     rows = np.arange(len(clues.target))
-    dates, counters = _clocks(clues)
+    dates, counters = clocks({**clues.features, **clues.others}, clues.names, clues.others)
     for index, clock in (
         *dates.items(),
         (ROWS, Column("number", rows.astype(np.float64))),
@@ -118,26 +126,9 @@ def _find_time(clues: Clues, evidence: Evidence, groups: Indices | None, found: 
         chosen = rows if groups is None else np.unique(groups, return_index=True)[1]
         if _follows(clues, evidence, chosen, replace(clock, values=time), name):
             # Rows of one day may be in an order of their own.
-            sorting = (i for i, date in dates.items() if _is_monotone(date.present))
+            sorting = (i for i, date in dates.items() if is_monotone(date.present))
             found.time = next(sorting, ROWS) if index == ROWS else index
             return
-
-
-def _clocks(clues: Clues) -> tuple[dict[int, Column], dict[int, Column]]:
-    """Columns that may tell the time: dates by type or name, and numbers that count the rows."""
-    dates, counters = {}, {}
-    for index, column in {**clues.features, **clues.others}.items():
-        if column.kind == "category" or 2 * len(column.present) < len(column.values):
-            continue
-        if column.kind == "date" or naming.names_a_time(clues.names[index]):
-            time_of_day = column.kind == "date" and abs(column.present).max() <= 24
-            if column.distinct >= 8 and not time_of_day:
-                dates[index] = column
-        elif index in clues.others and column.distinct == len(column.values):
-            counters[index] = column
-    shuffled = [i for i in counters if not _is_monotone(counters[i].values)]
-    ranked = sorted(dates, key=lambda i: (not _is_monotone(dates[i].present), -dates[i].distinct))
-    return {i: dates[i] for i in ranked[:_MOST_CLOCKS]}, {i: counters[i] for i in shuffled[:1]}
 
 
 def _follows(
@@ -154,21 +145,25 @@ def _follows(
         if ordered.sorted_by_target and not clues.regression:
             return _refuse_two_spells(ordered)
         return True
-    if name is None or ordered.sorted_by_target:
+    if ordered.sorted_by_target:
         return False
-    # As a feature, the date itself would let a model copy the targets of the days around it.
-    stamps = clock.kind == "date" or naming.names_a_date(name)
-    if (stamps or _is_monotone(time)) and ordered.likeness(apart_from=time) >= SLIGHT:
-        return True
-    records = _is_monotone(time) or naming.names_a_time(name)
-    if stamps and records and not naming.names_a_birth(name) and ordered.likeness() >= CLEAR:
-        return True
-    return any(
+    keys = (*clues.others.values(), *list(clues.features.values())[:_SAMPLED_FEATURES])
+    return (name is not None and _follows_date(ordered, clock, name)) or any(
         Ordered(
             replace(evidence, blocks=[who]), order[np.argsort(who[order], kind="stable")]
-        ).is_series()
-        for who in _subjects(clues, time)
+        ).is_series(dated=name is not None)
+        for who in series_keys(keys, time)
     )
+
+
+def _follows_date(ordered: Ordered, clock: Column, name: str) -> bool:
+    """As a feature, the date itself would let a model copy the targets of the days around it."""
+    time = clock.values
+    stamps = clock.kind == "date" or naming.names_a_date(name)
+    if (stamps or is_monotone(time)) and ordered.likeness(apart_from=time) >= SLIGHT:
+        return True
+    records = is_monotone(time) or naming.names_a_time(name)
+    return stamps and records and not naming.names_a_birth(name) and ordered.likeness() >= CLEAR
 
 
 def _refuse_two_spells(ordered: Ordered) -> bool:
@@ -180,20 +175,6 @@ def _refuse_two_spells(ordered: Ordered) -> bool:
             f"{_SHUFFLE}"
         )
     return False
-
-
-def _subjects(clues: Clues, time: Floats) -> list[Floats]:
-    """Columns that tell apart several series which share their dates."""
-    moments = np.unique(time, return_inverse=True)[1]
-    found: list[Floats] = []
-    if moments.max() >= 0.75 * len(time):
-        return found
-    for column in (*clues.others.values(), *list(clues.features.values())[:_SAMPLED_FEATURES]):
-        if (column.kind == "category" or column.whole) and 8 * column.distinct <= len(time):
-            who = identities.group_numbers(column)
-            if len(np.unique(who * len(time) + moments)) >= 0.95 * len(time):
-                found.append(who.astype(np.float64))
-    return found[:_MOST_SUBJECTS]
 
 
 def _settle_panel(
@@ -245,8 +226,3 @@ def _can_go_forward(time: Floats, groups: Indices) -> bool:
     np.maximum.at(last, groups, time)
     cuts = np.quantile(time, [0.5, 0.8])
     return all(2 * (last[groups] < cut).sum() > (time < cut).sum() for cut in cuts)
-
-
-def _is_monotone(values: Floats) -> bool:
-    steps = np.diff(values)
-    return bool((steps >= 0).all() or (steps <= 0).all())

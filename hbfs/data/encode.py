@@ -8,9 +8,10 @@ import numpy as np
 
 from hbfs.arrays import Floats
 from hbfs.data import notes, rowwise
+from hbfs.data.clocks import filled_time
 from hbfs.data.columns import Column, ColumnReader
 from hbfs.data.dataset import Dataset
-from hbfs.data.dependence import ROWS, Clues, filled_time, find_dependence
+from hbfs.data.dependence import ROWS, Clues, find_dependence
 from hbfs.data.frames import as_table
 from hbfs.data.identities import group_numbers
 from hbfs.data.leaks import gives_away
@@ -60,7 +61,7 @@ def encode_frame(
     columns = {index: mender.mend(index, column) for index, column in columns.items()}
     task = None if regression is None else "regression" if regression else "classification"
     regression, _ = decide_task(target, "y", task, columns.values())
-    for index in mender.find_outliers(columns, None if regression else target.values):
+    for index in mender.find_outliers(columns, target.values, regression):
         columns[index] = mender.mend(index, columns[index])
 
     ids = {i: one for i, one in columns.items() if names_an_id(table.names[i])}
@@ -83,7 +84,10 @@ def encode_frame(
         ordinal = inferred.time == ROWS
         time = np.arange(rows) * 1.0 if ordinal else filled_time(columns[inferred.time].values)
     records = _record_numbers(columns, clues, mender.as_is)
-    columns |= dict.fromkeys(records, Column("number", np.zeros(rows)))
+    # Groups that were numbered class by class would give the class away too.
+    grouping = {inferred.groups} - mender.as_is if len(columns) > 1 else set()
+    blank = Column("number", np.zeros(rows))
+    columns = {i: blank if i in records or i in grouping else one for i, one in columns.items()}
     dataset = Dataset(
         name=name,
         X=stack(list(columns.values())),

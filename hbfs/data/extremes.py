@@ -18,12 +18,10 @@ _CODES |= {-7.0, -8.0, -9.0, -999.25}
 _ROUND = {-1.0, -100.0, -200.0, -500.0, -1000.0, -10000.0, -100000.0}  # also ordinary values
 _MARKS = _CODES | _ROUND
 _MEASURED = 8  # distinct values, from which a column is a measurement rather than a code
-_FEWEST_ROWS = 30  # that show what is usual in a column
+_FEWEST_ROWS = 20  # that show what is usual in a column
 _OUTLIER_SHARE = 0.04
-# How many times the range of the others a value must lie beyond them. Skewed measurements and
-# codes reach far by nature.
-_FAR, _FAR_IF_SKEWED, _FAR_IF_CODED = 5, 50, 500
-_FAR_MARK = 20
+_FAR, _FAR_MARK, _FAR_IN_ANY_TAIL = 5, 20, 500  # times the range of the other values
+_TAIL, _CHANCE = 12, 1e-3
 MANY_COLUMNS = 100  # from which on some are extreme by chance
 
 
@@ -97,6 +95,8 @@ def _is_mark(value: float, count: int, usual: Floats, rows: int) -> bool | None:
         return True if apart and count > 1 else None
     if len(usual) < _MEASURED and not (coded or lone_negative or void >= _FAR_MARK):
         return None  # such as the prices 9, 19 and 99
+    if void < _FAR and not lone_negative and _is_like(value, usual):
+        return None
     if abs(value) < 99 and count < max(3, rows / 100):
         return None
     if value > 0 and 2 * count > rows:
@@ -105,9 +105,19 @@ def _is_mark(value: float, count: int, usual: Floats, rows: int) -> bool | None:
         return True
     common = count >= max(3, rows / 100) and value != -100 and abs(value) >= 99
     common &= not 0 < value < 1.25 * usual[-1]  # such as the years 92, 95 and 99
-    if void >= (5 if count == 1 else 0.5 if common else 2):
+    near = 0.15 if value < 0 and value in _CODES else 0.5
+    if void >= (_FAR if count == 1 else near if common else 2):
         return True
     return False if lone_negative or (void >= 0.25 and count > 1) else None
+
+
+def _is_like(value: float, usual: Floats) -> bool:
+    """As 999 is like the prices 249 and 599, and -200 like the depths -50 and -75."""
+    if value in _ROUND:
+        return bool(np.mean(usual % 5 == 0) > 0.8)
+    some = usual[:: 1 + len(usual) // 100]
+    nines = [f"{one:.10g}".endswith("9") for one in (value, *some)]
+    return nines[0] and 2 * sum(nines[1:]) > len(some)
 
 
 def _far_spike(ordered: Floats) -> dict[float, bool]:
@@ -116,9 +126,13 @@ def _far_spike(ordered: Floats) -> dict[float, bool]:
         (ordered[0], ordered[ordered.searchsorted(ordered[0], "right") :]),
         (ordered[-1], ordered[: ordered.searchsorted(ordered[-1])]),
     ):
-        if len(ordered) - len(rest) > _few(len(ordered)) and 2 * len(rest) >= len(ordered):
+        if 0 <= value < 1e6 and value % 100 == 0:
+            continue  # "none" or "off", or a limit such as a time-out
+        fewest = _MEASURED if value < 0 else len(ordered) / 2
+        if fewest <= len(rest) < len(ordered) - _few(len(ordered)):
             void = max(rest[0] / 2 - value / 2, value / 2 - rest[-1] / 2)
-            far = void / _FAR_MARK >= rest[-1] / 2 - rest[0] / 2
+            typed = value <= -99 and value % 1 == 0 and rest[0] >= 0  # unlike a logarithm's floor
+            far = void / (_FAR if typed else _FAR_MARK) >= rest[-1] / 2 - rest[0] / 2
             if far and len(np.unique(rest)) >= _MEASURED:
                 return {float(value): True}
     return {}
@@ -135,18 +149,37 @@ def usual_range(present: Floats, leeway: float = 1) -> tuple[float, float] | Non
     low, high = float(ordered[few]), float(ordered[-1 - few])
     if not 0 < (high - low) * _FAR * leeway < float(ordered[-1]) - float(ordered[0]):
         return None
-    quarter = len(ordered) // 4
-    skewed = high - low > 5 * (float(ordered[-1 - quarter]) - float(ordered[quarter]))
-    coded = len(np.unique(ordered[few:-few])) < _MEASURED
-    far = leeway * (_FAR_IF_CODED if coded else _FAR_IF_SKEWED if skewed else _FAR)
-    top, bottom = _edge(ordered[-1 - few :], low, far), -_edge(-ordered[few::-1], -high, far)
+    top, bottom = _edge(ordered, leeway), -_edge(-ordered[::-1], leeway)
     return (bottom, top) if np.isfinite([bottom, top]).any() else None
 
 
-def _edge(tail: Floats, opposite: float, far: float) -> float:
-    """The last value of an ascending tail before a void; infinite if it has none."""
-    beyond = np.diff(tail / far) > tail[:-1] - opposite
-    return float(tail[beyond.argmax()]) if beyond.any() else np.inf
+def _edge(ordered: Floats, leeway: float) -> float:
+    """The last of ascending values before a void; infinite if there is none."""
+    few, middle = _few(len(ordered)), ordered[len(ordered) // 2]
+    tail = ordered[-1 - few :]
+    spans, voids = tail[:-1] - ordered[few], np.diff(tail / leeway)
+    for place in np.flatnonzero(voids / _FAR > spans):
+        last, beyond = tail[place], tail[place + 1]
+        if beyond == 0 == ordered[-1]:
+            break  # zero is "none" or "off", however far it lies
+        if voids[place] / _FAR_IN_ANY_TAIL > spans[place] or not _within_reach(
+            np.unique(ordered[(middle < ordered) & (ordered <= last)])[-1 - _TAIL :] - middle,
+            beyond - middle,
+        ):
+            return float(last)
+    return np.inf
+
+
+def _within_reach(tail: Floats, value: float) -> bool:
+    """Whether a tail as heavy as this one may go on to the value, as incomes and claims do.
+
+    In a Pareto tail, the logarithm of the largest value's lead is exponential, with the mean that
+    Hill's estimator takes from the values before it.
+    """
+    if len(tail) < 2:
+        return True
+    lead, spread = np.log(value / tail[-1]), np.log(tail[1:] / tail[0]).sum()
+    return bool((spread / (spread + lead)) ** (len(tail) - 1) > _CHANCE)
 
 
 def _few(rows: int) -> int:

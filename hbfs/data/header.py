@@ -74,6 +74,8 @@ class Profile:
             return False
         if found["telling"] or set(row) <= NUMBER_GAPS:
             return True
+        if found["words"] == 1 == sum(cell not in NUMBER_GAPS for cell in row):
+            return True  # only one column has a unit
         return found["words"] + found["new"] > 1 and (apart or found["words"] > 0)
 
     def _is_axis(self, row: Row) -> bool:

@@ -11,7 +11,8 @@ from hbfs.data.leaks import gives_away
 from hbfs.data.series import Evidence, explained
 
 _FEWEST_GROUPS, _ENOUGH_GROUPS = 5, 7  # for five folds, and for five more inside those
-_MANY_GROUPS = 20
+_MANY_GROUPS, _FEW_ROWS = 20, 8
+DECISIVE = 0.5  # of the target's variance, between groups
 _SAMPLED_FEATURES = 8
 _EARLY_COLUMNS = 50  # of a wide table, where IDs stand unless they are last
 
@@ -33,7 +34,7 @@ def repeating_ids(
         name = names[index]
         if index in others and naming.names_an_id(name):
             is_id = not naming.names_a_row(name)
-        elif column.kind == "category" or index == 0 or _is_long_code(column, index):
+        elif column.kind == "category" or index == 0 or _is_code(column, index):
             is_id = _names_subjects(column, name) or _is_fingerprinted(column, evidence)
         else:
             is_id = _names_subjects(column, name)
@@ -95,8 +96,12 @@ def _record_reason(column: Column, name: str, first: bool, target: Floats, regre
     return ""
 
 
-def _is_long_code(column: Column, index: int) -> bool:
-    return index < _EARLY_COLUMNS and column.whole and column.present.min(initial=np.inf) >= 1000
+def _is_code(column: Column, index: int) -> bool:
+    """Long numbers, or all those from 0 or 1 up."""
+    if index >= _EARLY_COLUMNS or not column.whole or not len(column.present):
+        return False
+    least = column.present.min()
+    return bool(least >= 1000 or (least in (0, 1) and np.ptp(column.present) < column.distinct))
 
 
 def _is_gapless(column: Column) -> bool:
@@ -115,17 +120,19 @@ def _names_subjects(column: Column, name: str) -> bool:
 
 
 def _is_fingerprinted(column: Column, evidence: Evidence) -> bool:
-    """Many values, each with one target and with rows that the other features would recognise."""
+    """Many values, each with much the same target, and rows that the features would recognise."""
     if column.kind != "category" and not column.whole:
         return False
     if not _MANY_GROUPS <= column.distinct <= 0.6 * len(column.present):
         return False
     groups = group_numbers(column)
-    if explained(evidence.target, groups, evidence.regression) < 0.9:
+    # What has only a few rows is an individual rather than a kind, so less is asked of it.
+    share = explained(evidence.target, groups, evidence.regression)
+    if share < (DECISIVE if len(groups) <= _FEW_ROWS * column.distinct else 0.9):
         return False
     if column.kind == "number":  # a measurement's close values have close targets; an ID's do not
-        target = evidence.target[np.unique(groups, return_index=True)[1]]
-        if explained(target, np.arange(len(target)) // 2, evidence.regression) > 0.5:
+        means = np.bincount(groups, evidence.target) / np.bincount(groups)
+        if explained(means, np.arange(len(means)) // 2) > 0.5:
             return False
     return _alike(groups, evidence, column) >= 0.5
 
@@ -142,7 +149,7 @@ def _alike(groups: Indices, evidence: Evidence, besides: Column | None = None) -
 def _can_be_split(groups: Indices, evidence: Evidence) -> bool:
     """Enough groups, none of them most of the table, and classes that other groups can teach."""
     sizes = np.bincount(groups)
-    decisive = explained(evidence.target, groups, evidence.regression) >= 0.5
+    decisive = explained(evidence.target, groups, evidence.regression) >= DECISIVE
     if len(sizes) < (_FEWEST_GROUPS if decisive else _ENOUGH_GROUPS) or 2 * sizes.max() > len(
         groups
     ):

@@ -30,7 +30,7 @@ def code_labels(text: pa.Array) -> tuple[Floats, pa.Array, str]:
     labels = _respelled(levels.to_pylist())
     counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(labels))
     keys = [label.casefold() for label in labels]
-    if paired := any(pair.issuperset(keys) for pair in _PAIRS):
+    if paired := is_pair(keys):
         keys = [key[0] for key in keys]
     spellings: dict[str, list[str]] = defaultdict(list)
     for index in np.argsort(-counts, kind="stable"):
@@ -45,6 +45,11 @@ def code_labels(text: pa.Array) -> tuple[Floats, pa.Array, str]:
         remark = f"has codes that differ only in case, kept apart ({named(clashes[0])})"
     merged, levels = code_levels(pa.array(labels, pa.string()))
     return np.append(merged, np.nan)[np.nan_to_num(codes, nan=-1).astype(np.intp)], levels, remark
+
+
+def is_pair(labels: list[str]) -> bool:
+    """Whether all are spellings of yes and no, true and false, or male and female."""
+    return any(pair.issuperset(map(str.casefold, labels)) for pair in _PAIRS)
 
 
 def _respelled(labels: list[str]) -> list[str]:

@@ -75,7 +75,7 @@ def joint_leak(dataset: Dataset, besides: list[int]) -> list[int]:
     if len(features) > 2 * _MOST_PARTS:  # such columns stand at an end of a wide table
         features = np.append(features[:_MOST_PARTS], features[-_MOST_PARTS:])
     table, targets = dataset.X[np.ix_(rows, features)], dataset.targets[rows]
-    found = [] if dataset.regression else _class_code(table, targets)
+    found = [] if dataset.regression else _class_code(table, targets) or _causes(table, targets)
     if not len(found):
         amounts = np.asarray(dataset.y[rows], float) if dataset.y.dtype.kind in "iuf" else targets
         found = _parts(table, amounts)
@@ -97,6 +97,20 @@ def _class_code(table: Floats, classes: Floats) -> list[int]:
     fixed &= (usual != usual[0]).any(axis=0)
     told_apart = fixed.any() and len(np.unique(usual[:, fixed], axis=0)) == len(labels)
     return np.flatnonzero(fixed).tolist() if told_apart else []
+
+
+def _causes(table: Floats, classes: Floats) -> list[int]:
+    """Flags that one of two classes never raises and the other does, as kinds of failure are."""
+    labels = np.unique(classes)
+    table = np.where(np.isnan(table), np.inf, table)
+    for label in labels if len(labels) == 2 else ():
+        quiet, others = table[classes == label], table[classes != label]
+        raised = (others != quiet[0]) & (quiet == quiet[0]).all(axis=0)
+        flags = np.flatnonzero(raised.any(axis=0))
+        telling = len(quiet) >= _FEWEST_DISTINCT and 5 * len(flags) <= min(len(others), 100)
+        if telling and raised.any(axis=1).mean() >= 0.9:
+            return flags.tolist()
+    return []
 
 
 def _parts(table: Floats, total: Floats) -> list[int]:

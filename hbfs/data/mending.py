@@ -15,7 +15,7 @@ from hbfs.data.table import Table
 from hbfs.data.wording import counted, listed, named, quoted
 
 _OVERRIDE = "Pass --as-is with a column to keep its values."
-_CHANCE = 1e-3
+_CHANCE, _FEWEST_ALIKE = 1e-3, 3
 _TARGET_LEEWAY = 2  # to lose a row is worse than to cap a value
 
 
@@ -30,6 +30,7 @@ class Mender:
         numbers = {
             i: one for i, one in columns.items() if one.kind != "category" and i not in self.as_is
         }
+        self.numbers = numbers
         self.found = {index: Extremes(marks) for index, marks in gap_marks(numbers).items()}
         self.marks = sorted({mark for found in self.found.values() for mark in found.marks})
         if self.found:
@@ -58,6 +59,8 @@ class Mender:
             for mark in self.marks
             if mark < 0 <= low or max(low - mark, mark - high) > high - low
         ]
+        own = gap_marks({index: column}).get(index, ())
+        apart += [mark for mark in own if not low <= mark <= high]
         return replace(found, marks=(*found.marks, *apart)).mended(column, cap)
 
     def target(
@@ -67,7 +70,8 @@ class Mender:
         column = self.mend(index, column)
         if index in self.as_is:
             return column
-        if column.kind == "number" and (usual := usual_range(column.present, _TARGET_LEEWAY)):
+        usual = column.kind == "number" and usual_range(column.present, _TARGET_LEEWAY)
+        if usual and not self._is_explained(index, column, Extremes((), *usual)):
             found = self._limit(index, usual)
             far = np.flatnonzero(found.outlying(column.values))
             self.notes.append(
@@ -97,9 +101,11 @@ class Mender:
             )
         return without_strays(column, strays) if strays else column
 
-    def find_outliers(self, features: Mapping[int, Column], classes: Floats | None) -> list[int]:
-        """The features that have some. A regression has no `classes`."""
-        counts = {}
+    def find_outliers(
+        self, features: Mapping[int, Column], target: Floats, regression: bool
+    ) -> list[int]:
+        """The features that have some."""
+        counts, classes = {}, _outlying(target) if regression else target
         for index, column in features.items():
             if column.kind == "category" or index in self.as_is:
                 continue
@@ -108,7 +114,7 @@ class Mender:
                 leeway *= 10  # IDs are handed out in ranges that lie far apart
             if usual := usual_range(column.present, leeway):
                 far = Extremes((), *usual).outlying(column.values)
-                if classes is None or not _singles_out(classes, far):
+                if not _singles_out(classes, far):
                     self._limit(index, usual)
                     counts[index] = int(far.sum())
         if counts:
@@ -117,6 +123,14 @@ class Mender:
                 f"far beyond all other values, at the nearest of those. {_OVERRIDE}"
             )
         return list(counts)
+
+    def _is_explained(self, index: int, target: Column, found: Extremes) -> bool:
+        """Whether the target's huge values are a feature's too, as warehouses' are among flats."""
+        far = found.outlying(target.values)
+        others = (self.mend(i, one).values for i, one in self.numbers.items() if i != index)
+        return len(np.unique(target.values[far])) >= _FEWEST_ALIKE and any(
+            _singles_out(_outlying(values), far) for values in others
+        )
 
     def _limit(self, index: int, usual: tuple[float, float]) -> Extremes:
         self.found[index] = Extremes(self.found.get(index, Extremes()).marks, *usual)
@@ -132,9 +146,13 @@ def _label(column: Column, value: float) -> str:
     return quoted(f"{value:.10g}" if column.levels is None else column.levels[int(value)].as_py())
 
 
-def _singles_out(classes: Floats, rows: np.ndarray) -> bool:
+def _outlying(values: Floats) -> np.ndarray:
+    return Extremes((), *usual_range(values[~np.isnan(values)]) or ()).outlying(values)
+
+
+def _singles_out(classes: np.ndarray, rows: np.ndarray) -> bool:
     """Whether the rows share a rare class, so that their huge values are real and tell it."""
     labels, counts = np.unique(classes[rows], return_counts=True)
     share = np.mean(classes == labels[counts.argmax()])
-    alike = counts.max() >= max(3, 0.8 * counts.sum())
+    alike = counts.max() >= max(_FEWEST_ALIKE, 0.8 * counts.sum())
     return bool(alike and share < 0.25 and share ** counts.max() < _CHANCE)

@@ -21,8 +21,8 @@ _ROW_NAME = re.compile(r"index|idx|rownames?|unnamed.*|index level \d+|row ?(id|
 _NUMBER = "(id|no|nr|num|number|code|key|name)"
 _SUBJECT_NAME = re.compile(
     r"(patient|subject|subj|participant|person|individual|respondent|customer|client|user|speaker"
-    rf"|donor|animal|mouse|student|employee|household|account|member|pat|pt)( ?{_NUMBER})?"
-    r"|mrn|pid|usubjid|eid"
+    rf"|donor|animal|mouse|student|employee|account|member|pat|pt)( ?{_NUMBER})?"
+    r"|(household|hh|family|fam) ?(id|no|nr|code|key)|mrn|[eprsu]id|usubjid|(case|study)id"
 )
 _RECORD_NAME = re.compile(
     r"mrn|ssn|accession|serial|barcode|seqn|recno|.+ (no|nr|key)|(accession|invoice|order|ticket"

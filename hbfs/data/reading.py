@@ -86,7 +86,7 @@ def interpret(table: Table, name: str, options: ReadOptions, test: Table | None 
     _screen(roles, rows)
     columns = {index: column.take(rows) for index, column in roles.features.items()}
     regression, task = decide_task(outcome, target, options.task, columns.values())
-    for index in mender.find_outliers(columns, None if regression else outcome.values):
+    for index in mender.find_outliers(columns, outcome.values, regression):
         roles.features[index] = mender.mend(index, roles.features[index])
 
     assembler = Assembler(reader, roles, rows)

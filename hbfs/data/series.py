@@ -174,9 +174,13 @@ def _is_sorted(values: Floats) -> bool:
 def _moves(values: Floats) -> bool:
     """Unlike the settings of an experiment, which stand still or go round in a fixed cycle."""
     present = values[~np.isnan(values)]
-    if 2 * np.count_nonzero(present[1:] != present[:-1]) < len(present) or len(present) < 10:
-        return False
     levels, codes = np.unique(present, return_inverse=True)
+    moves = np.diff(codes)[np.diff(codes) != 0]
+    if 2 * len(moves) < len(present) or len(present) < 10:
+        # A coarse reading stands still too, but then creeps up or down by one level.
+        ups, downs = (moves == 1).sum(), (moves == -1).sum()
+        creeps = ups + downs >= 0.8 * len(moves) and min(ups, downs) >= max(5, 0.2 * len(moves))
+        return bool(creeps and len(levels) >= _KNOTS)
     steps = len(np.unique(codes[1:] * len(levels) + codes[:-1]))
     return 2 * len(levels) > len(present) or (len(levels) > _KNOTS and steps > 1.3 * len(levels))
 

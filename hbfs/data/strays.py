@@ -8,11 +8,14 @@ from rapidfuzz.distance import OSA
 
 from hbfs.data.cells import NUMBER_GAPS, is_quantity
 from hbfs.data.columns import Column
+from hbfs.data.labels import is_pair
 
 _MOST_LABELS = 200
 _COMMON = 10  # times as many rows as its misspelling has, at least
-# Words that tell real classes apart by one letter: grade B, stage III, type 2, ER+.
-_MARKER = re.compile(r"\b(?:[^\W\d]|[ivx]+)\b|\d+|[+<>=]|-(?!\w)")
+# Words that tell real classes apart by one letter: grade B, stage IIa, type 2, ER+, LumA.
+_MARKER = re.compile(r"\b(?:[^\W\d]|[ivx]+[a-d]?)\b|\d+|[+<>=]|-(?!\w)")
+_JOINT = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+_LONGEST_CODE = 5  # in capitals, such as KIRC and KIRP
 _GAP_WORDS = {word.casefold() for word in NUMBER_GAPS if word[:1].isalpha() or word[:1] in "<\\"}
 _GAP_WORDS -= {"none", "nil"}
 
@@ -35,13 +38,16 @@ def stray_labels(column: Column) -> Strays:
             common
             for common in classes
             if _is_other_case(label, labels[common], others, counts[place] / counts[common])
-            or (_is_rare(counts[place], counts[common]) and _is_slip(label, labels[common]))
+            or (
+                _is_rare(counts[place], counts[common])
+                and _is_slip(label, labels[common], once=counts[place] == 1)
+            )
         ]
-        lone_word = counts[place] == 1 and not is_quantity(label) and all(map(is_quantity, others))
-        if _is_gap(label, others) or (lone_word and counts[order[-2]] >= _COMMON):
-            strays[values[place]] = np.nan
-        elif len(meant) == 1:
+        lone = counts[place] == 1 and counts[order[-2]] >= _COMMON
+        if len(meant) == 1 and not _is_gap(label, others):
             strays[values[place]] = values[meant[0]]
+        elif _is_gap(label, others) or (lone and _is_foreign(label, others)):
+            strays[values[place]] = np.nan
         else:
             classes.append(place)
     return strays if len(classes) >= 2 else {}
@@ -72,6 +78,11 @@ def _is_gap(label: str, others: list[str]) -> bool:
     return label.casefold() in _GAP_WORDS or bool(re.fullmatch(r"-9{2,}|9{3,}", label))
 
 
+def _is_foreign(label: str, others: list[str]) -> bool:
+    """A word among numbers, or a third label beside a pair such as yes and no."""
+    return is_pair(others) or (not is_quantity(label) and all(map(is_quantity, others)))
+
+
 def _is_other_case(label: str, common: str, others: list[str], ratio: float) -> bool:
     """Letters and genotypes, such as a and A or Aa and AA, differ by case alone and on purpose."""
     if label.casefold() != common.casefold():
@@ -86,18 +97,23 @@ def _is_rare(count: int, common: int) -> bool:
     return count * _COMMON <= common and count <= max(3, common // 50)
 
 
-def _is_slip(label: str, common: str) -> bool:
-    code = common.isupper() and common != "YES"
+def _is_slip(label: str, common: str, once: bool) -> bool:
+    """`once` says that just one row has the label."""
+    code = common.isupper() and len(common) <= _LONGEST_CODE and not is_pair([common])
+    markers = [_MARKER.findall(_JOINT.sub(" ", text).casefold()) for text in (label, common)]
     label, common = label.casefold(), common.casefold()
     letters = [re.sub(r"[\s_.,;'\"`*!?]|-(?=\w)(?<=\w-)", "", text) for text in (label, common)]
     if letters[0] == letters[1] and not any(map(is_quantity, (label, common))):
         return True
-    markers = [_MARKER.findall(text.replace("_", " ")) for text in (label, common)]
-    opposite = any(f"{no}{common}" == label or f"{no}{label}" == common for no in ("a", "un", "in"))
-    if markers[0] != markers[1] or opposite:
+    if code or markers[0] != markers[1] or len(label) < 2:
         return False
-    if len(common) <= 3 and len(label) == len(common):  # cat and bat are both words
-        return sorted(label) == sorted(common) and len(common) == 3 and not code
-    # Two slips at the start make another word: hypertension and hypotension.
-    allowed = 2 if len(common) >= 8 and label[:4] == common[:4] else 1
-    return OSA.distance(label, common) <= allowed and len(label) > 1
+    slips = OSA.distance(label, common)
+    if sorted(label) == sorted(common):
+        return slips <= 1 + (len(common) >= 8) and len(common) > 2
+    # Another start makes another word: ethanol and methanol, typical and atypical.
+    if label[0] != common[0]:
+        return False
+    # So may another letter, as in nitrate and nitrite; a slip of that kind is seldom repeated.
+    if len(label) == len(common) and not (once and len(common) > 3):
+        return False
+    return slips <= (2 if once and len(common) >= 8 and label[:4] == common[:4] else 1)

@@ -72,6 +72,7 @@ SAVED = {
     "separator line": "sep=;\n" + EUROPEAN,
     "group names": ["Body,,Other,", *LINES],
     "units": [HEADER, "m,kg,,", *ROWS],
+    "one unit": [HEADER, ",$,,", *ROWS],
     "repeated header": [*LINES[:5], HEADER, *LINES[5:]],
     "total": [*LINES, "Total,496,,"],
     "unlabelled total": [*LINES, "13.855,496,,"],

@@ -79,6 +79,10 @@ IN_ROW_ORDER = {
     "short walks": lambda rng: walks(rng, 60),
     "long walks": lambda rng: walks(rng, 8000),
     "whole steps": lambda rng: np.sign(noise(rng)).cumsum().assign(target=walks(rng)["a"]),
+    "coarse readings": lambda rng: (walks(rng, 600) / 3).round().add([0, 0, 0, 0, 0.5]),
+    "series that take turns": lambda rng: (
+        panel(walks, rng).sort_values(["date", "region"]).drop(columns="date")
+    ),
     "noisy walks": lambda rng: walks(rng, 400) + 3 * noise(rng, 400),
     "prices": lambda rng: np.exp(0.05 * walks(rng)),
     "with drift": lambda rng: (noise(rng) + 0.5).cumsum(),
@@ -138,6 +142,11 @@ INDEPENDENT = {
     "a duration": lambda rng: related(rng).rename(columns={"a": "time"}),
     "only the features wander": lambda rng: dated(walks(rng).assign(target=rng.normal(size=240))),
     "copies in a row": lambda rng: noise(rng, 100).loc[np.repeat(range(100), 3)],
+    "a setting in even steps": lambda rng: shuffled(
+        related(rng).sort_values("a").assign(a=np.linspace(0, 1, 240))
+    ),
+    "a whole measurement that all follows": lambda rng: related(rng, 120).eval("a = (a * 6) // 1"),
+    "the size of a household": lambda rng: noise(rng).assign(household=rng.integers(1, 9, 240)),
     "an idle panel": lambda rng: panel(
         lambda rng, rows: noise(rng, rows) + rng.normal(size=5) * 2, rng
     ),
@@ -176,6 +185,11 @@ def test_independent_rows_are_read_as_they_stand(kind):
 def test_a_shuffled_series_is_put_in_order_even_by_a_column_that_is_dropped(name):
     frame = shuffled(walks(np.random.default_rng(0)).assign(**{name: np.arange(240) + 1000}))
     assert np.array_equal(load_dataset(frame, "target", drop=name).time, frame[name])
+
+
+def test_a_shuffled_series_is_put_in_order_by_a_feature_in_even_steps():
+    frame = shuffled(walks(np.random.default_rng(0)).assign(elapsed=np.arange(240) / 2))
+    assert np.array_equal(load_dataset(frame, "target").time, frame["elapsed"])
 
 
 def test_a_missing_date_lies_between_its_neighbours():
@@ -235,6 +249,23 @@ def test_a_few_groups_are_heeded_if_they_decide_the_target():
     assert load_dataset(frame.assign(target=frame.index % 2)).groups is None
 
 
+def test_too_few_subjects_that_decide_the_target_are_refused():
+    frame = visits(np.random.default_rng(0), people=4, each=40)
+    frame["target"] = frame.index // 40 % 2
+    with pytest.raises(HbfsError, match="'patient_id', whose 4 groups are too few"):
+        load_dataset(frame)
+    assert load_dataset(frame, groups="none").groups is None
+    assert load_dataset(frame.assign(target=frame.index // 40)).groups is None
+
+
+@pytest.mark.parametrize("label", [int, "C{}".format])
+def test_individuals_are_known_by_their_alike_rows(label):
+    rng = np.random.default_rng(0)
+    frame = visits(rng, "cow", label=label).iloc[:, [1, 0, 2, 3, 4]]
+    frame["target"] = rng.normal(size=60).repeat(6) + 0.6 * rng.normal(size=360)
+    assert same_groups(load_dataset(shuffled(frame)).groups, shuffled(frame)["cow"])
+
+
 def test_a_row_without_an_id_is_a_group_of_its_own():
     frame = visits(np.random.default_rng(0))
     frame.loc[[0, 100], "patient_id"] = None
@@ -287,4 +318,5 @@ def test_a_frame_for_the_selector_follows_the_same_rules():
     frame = visits(np.random.default_rng(0))
     y = frame.pop("target")
     assert same_groups(encode_frame(frame, y).groups, frame["patient_id"])
+    assert not encode_frame(frame, y).X[:, 0].any()
     assert encode_frame(frame, y, groups="none").groups is None

@@ -265,3 +265,18 @@ def test_a_cell_far_from_the_table_is_refused_before_the_sheet_is_built(refusal)
     book.active["A1"] = book.active["XFD1048576"] = "x"
     book.save(file := io.BytesIO())
     assert "max 100000000" in refusal(file.getvalue())
+
+
+def test_a_damaged_type_in_an_uncompressed_matlab_file_is_refused(refusal):
+    saved = io.BytesIO()
+    scipy.io.savemat(saved, {"X": np.eye(6), "y": np.arange(6) % 2})
+    content = bytearray(saved.getvalue())
+    content[content.index(np.eye(6).tobytes()) - 8] = 119
+    assert "unknown type of data 119" in refusal(bytes(content), "damaged.mat")
+
+
+def test_vectors_of_one_length_are_columns(read):
+    saved, size = io.BytesIO(), np.array([7, 3, 9, 3, 5, 1])
+    np.savez(saved, size=size, area=size**2, label=np.arange(6) % 2)
+    dataset = read(saved.getvalue(), "vectors.npz").dataset
+    assert (dataset.feature_names, dataset.X[:, 0].tolist()) == (["size", "area"], size.tolist())

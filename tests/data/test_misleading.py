@@ -6,6 +6,7 @@ import pytest
 
 from hbfs import load_dataset
 from hbfs.data.encode import encode_frame
+from hbfs.data.extremes import usual_range
 from hbfs.errors import HbfsError
 
 ROWS = 300
@@ -53,7 +54,9 @@ def stands(frame):
         ("age", [999]),
         ("age", [-999, -888, 9999] * 5),
         ("age", [5555] * 30),
+        ("age", [-555] * 30),
         ("z", [-9999] * 250),
+        ("z", [-1e30] * 250),
         ("z", [-99.9] * 2),
         ("z", [-999.25] * 9),
         ("z", [-32768] * 9),
@@ -110,6 +113,13 @@ ORDINARY = {
     "mostly zero": lambda rng: (rng.random(ROWS) < 0.1) * rng.lognormal(8, 1.5, ROWS),
     "a long tail": lambda rng: rng.lognormal(0, 2.5, ROWS),
     "two tails": lambda rng: rng.standard_t(2, ROWS),
+    "prices that end in nine": lambda rng: rng.choice([*range(149, 600, 50), 999], ROWS),
+    "and with cents": lambda rng: rng.choice([*(np.arange(5, 50, 5) - 0.01), 99.99], ROWS),
+    "round depths": lambda rng: rng.choice([*range(0, -90, -10), -200], ROWS),
+    "a rare top dose": lambda rng: rng.choice([0, 1, 2, 5, 10, 20, 50, 100] * 6 + [1000], ROWS),
+    "often switched off": lambda rng: (rng.random(ROWS) > 0.2) * rng.normal(230, 1, ROWS),
+    "seldom switched off": lambda rng: (rng.random(ROWS) > 0.02) * rng.normal(230, 1, ROWS),
+    "a time-out": lambda rng: np.where(rng.random(ROWS) < 0.1, 30_000, rng.gamma(3, 40, ROWS)),
     "two scales": lambda rng: rng.normal(size=ROWS) + 1000 * (rng.random(ROWS) < 0.2),
 }
 
@@ -150,6 +160,26 @@ def test_huge_values_that_tell_a_rare_class_stand(clean):
     assert stands(changed(fraud, "z", [900, 1000, 1200, 950, 800]))
 
 
+@pytest.mark.parametrize("rows", [40, 300])
+def test_heavy_tails_stand(rng, rows):
+    columns = [rng.pareto(power, rows) for power in (1, 1.5, 2) for _ in range(200)]
+    assert sum(usual_range(values) is not None for values in columns) <= 3
+
+
+def test_huge_targets_that_a_feature_explains_stand(clean, rng):
+    area = np.where(np.arange(ROWS) % 50, 100, 20_000) * rng.uniform(0.5, 1.5, ROWS)
+    assert stands(clean.assign(area=area, target=area * rng.uniform(900, 1500, ROWS)))
+    spoiled = changed(changed(clean, "age", [1e9] * 3), "target", [1e9] * 3)
+    assert len(load_dataset(spoiled, "target").y) == ROWS - 3
+
+
+def test_a_mark_that_only_the_test_file_has_is_a_gap(clean):
+    test = changed(clean, "z", [-9999] * 5)
+    test.loc[:2, "target"] = -9999
+    dataset = load_dataset(clean, "target", test=test)
+    assert (len(dataset.y), np.isnan(dataset.X).sum()) == (2 * ROWS - 3, 5)
+
+
 def with_labels(clean, labels, strays):
     frame = clean.assign(target=np.resize(labels, ROWS))
     return frame.drop(columns="target").assign(target=[*strays, *frame["target"][len(strays) :]])
@@ -175,7 +205,8 @@ def test_a_mistyped_label_is_the_class_that_was_meant(clean, labels, strays):
 
 
 @pytest.mark.parametrize(
-    ("labels", "strays"), [([0, 1], [11]), (["0", "1"], ["O"]), (["yes", "no"], ["NA"] * 30)]
+    ("labels", "strays"),
+    [([0, 1], [11]), (["0", "1"], ["O"]), (["yes", "no"], ["NA"] * 30), (["yes", "no"], ["mo"])],
 )
 def test_a_label_that_is_no_class_leaves_its_row_out(clean, labels, strays):
     frame = with_labels(clean, labels, strays)
@@ -195,6 +226,14 @@ def test_a_label_that_is_no_class_leaves_its_row_out(clean, labels, strays):
         (["male", "other"], ["female"]),
         (["hypertension", "normal"], ["hypotension"]),
         (["cat", "dog"], ["bat"]),
+        (["cp", "im"], ["imL", "imL", "imS"]),
+        (["LumA", "Basal"], ["LumB"]),
+        (["KIRC", "BRCA"], ["KIRP"]),
+        (["stage IIa", "stage I"], ["stage IIb"]),
+        (["gradeI", "gradeII"], ["gradeIII"]),
+        (["ethanol", "water"], ["methanol"]),
+        (["nitrate", "none"], ["nitrite"] * 2),
+        (["Australia", "Peru"], ["Austria"] * 2),
         (["B-ALL", "AML"], ["T-ALL"]),
         (["AA", "Aa"], ["aa"] * 9),
         (["AA+", "BBB"], ["AA-"]),
@@ -272,11 +311,13 @@ def test_a_measurement_that_decides_the_class_is_no_record_number(clean):
 def test_columns_that_together_spell_out_the_target_are_named(clean, rng):
     kind = rng.integers(4, size=ROWS)
     flags = {f"is_{i}": (kind == i) * 1 for i in range(4)}
+    worn, hot = rng.random((2, ROWS)) < 0.3
     cases = {
         "'is_0', 'is_1', 'is_2', 'is_3'": clean.assign(**flags, target=kind),
         "'is_1', 'is_2', 'is_3'": clean.assign(**flags, target=kind).drop(columns="is_0"),
         "'low', 'high'": clean.assign(low=kind % 2, high=np.where(kind > 1, "y", "n"), target=kind),
         "'is_0', 'is_1'": clean.assign(**flags, target=kind < 2).drop(columns=["is_2", "is_3"]),
+        "'worn', 'hot'": clean.assign(worn=worn * 1, hot=hot * 1, target=worn | hot),
         "'age', 'z'": clean.assign(target=(clean["age"] + 9 * clean["z"]).round(2)),
         "'age', 'rating'": clean.assign(target=clean["age"] * clean["rating"]),
     }

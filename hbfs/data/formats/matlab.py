@@ -12,7 +12,8 @@ from hbfs.data.limits import check_limit
 from hbfs.data.options import ReadOptions
 from hbfs.data.table import Table
 
-_HEADER, _TAG, _COMPRESSED = 128, 8, 15
+_HEADER, _TAG, _MATRIX, _COMPRESSED = 128, 8, 14, 15
+_VALUE_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 _BYTE_ORDERS = {b"IM": "<", b"MI": ">"}
 
 
@@ -36,4 +37,18 @@ def _unpacked_sizes(content: bytes) -> Iterator[int]:
         place += _TAG + size
         if kind == _COMPRESSED:
             _, size = struct.unpack(f"{order}II", zlib.decompressobj().decompress(body, _TAG))
+        else:
+            _check_types(body, order)
         yield size
+
+
+def _check_types(body: memoryview, order: str) -> None:
+    """SciPy ends the process at an unknown type. Only compressed variables have a checksum."""
+    place = 0
+    while place + _TAG <= len(body):
+        kind, size = struct.unpack_from(f"{order}II", body, place)
+        if kind >> 16:  # a small element, whose values stand in its tag
+            kind, size = kind & 0xFFFF, 0
+        if kind != _MATRIX and kind not in _VALUE_TYPES:
+            raise ValueError(f"unknown type of data {kind}")
+        place += _TAG if kind == _MATRIX else _TAG + size + -size % _TAG

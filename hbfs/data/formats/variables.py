@@ -24,6 +24,8 @@ def variables_table(stored: Iterable[tuple[str, Any]], how: str, options: ReadOp
     variables = dict(pair for name, value in stored for pair in _arrays(name, value))
     if len(variables) == 1 and (array := next(iter(variables.values()))).ndim == 1:
         return _records_table(array, next(iter(variables)), how)
+    if len(shapes := {a.shape for a in variables.values()}) == 1 == len(shapes.pop()):
+        return _columns_table(variables, how)
     for key, a in variables.items():  # as the neural network toolbox stores classes
         if _names_labels(key) and a.ndim == 2 and np.isin(a, (0, 1)).all():
             axis = int(np.argmin(a.shape))
@@ -81,8 +83,12 @@ def _records_table(array: Array, name: str, how: str) -> Table:
     if not array.dtype.names and _last_part(name) in _FEATURE_NAMES:
         return matrix_table(array[None], [how], {})
     fields = {field: array[field] for field in array.dtype.names or ()} or {name: array}
-    check_size(len(array), len(fields))
-    return Table(list(fields), [pa.array(_native(column)) for column in fields.values()], [how])
+    return _columns_table(fields, how)
+
+
+def _columns_table(columns: dict[str, Array], how: str) -> Table:
+    check_size(max(map(len, columns.values())), len(columns))
+    return Table(list(columns), [pa.array(_native(column)) for column in columns.values()], [how])
 
 
 def _features_name(variables: dict[str, Array]) -> str:
