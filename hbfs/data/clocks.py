@@ -10,6 +10,7 @@ from hbfs.data.columns import Column
 from hbfs.data.identities import group_numbers
 
 _MOST_CLOCKS, _MOST_KEYS, _SAMPLED_TURNS = 4, 3, 500
+_ENDS = 5  # columns at each end of a table, where a feature may count the rows
 
 
 def clocks(
@@ -24,8 +25,9 @@ def clocks(
             time_of_day = column.kind == "date" and abs(column.present).max() <= 24
             if column.distinct >= 8 and not time_of_day:
                 dates[index] = column
-        elif _counts_rows(column, index in ids):
-            counters[index] = column
+        elif index in ids or index < _ENDS or index >= len(names) - _ENDS:
+            if _counts_rows(column, index in ids):
+                counters[index] = column
     shuffled = [i for i in counters if not is_monotone(counters[i].values)]
     ranked = sorted(dates, key=lambda i: (not is_monotone(dates[i].present), -dates[i].distinct))
     return {i: dates[i] for i in ranked[:_MOST_CLOCKS]}, {i: counters[i] for i in shuffled[:1]}
@@ -33,8 +35,6 @@ def clocks(
 
 def _counts_rows(column: Column, is_id: bool) -> bool:
     """An ID that never repeats, or a feature whose values come in even steps."""
-    if len(np.unique(column.values[:100])) < len(column.values[:100]):
-        return False
     steps = np.diff(np.sort(column.values))
     return bool((steps > 0).all() and (is_id or np.mean(steps < 1.01 * steps.min()) >= 0.7))
 

@@ -21,6 +21,7 @@ _MEASURED = 8  # distinct values, from which a column is a measurement rather th
 _FEWEST_ROWS = 20  # that show what is usual in a column
 _OUTLIER_SHARE = 0.04
 _FAR, _FAR_MARK, _FAR_IN_ANY_TAIL = 5, 20, 500  # times the range of the other values
+_HANDFUL, _FAR_IF_MANY = 5, 50  # more values than a handful may be a kind of their own
 _TAIL, _CHANCE = 12, 1e-3
 MANY_COLUMNS = 100  # from which on some are extreme by chance
 
@@ -158,7 +159,8 @@ def _edge(ordered: Floats, leeway: float) -> float:
     few, middle = _few(len(ordered)), ordered[len(ordered) // 2]
     tail = ordered[-1 - few :]
     spans, voids = tail[:-1] - ordered[few], np.diff(tail / leeway)
-    for place in np.flatnonzero(voids / _FAR > spans):
+    far = np.where(np.arange(few, 0, -1) <= _HANDFUL, _FAR, _FAR_IF_MANY)
+    for place in np.flatnonzero(voids / far > spans):
         last, beyond = tail[place], tail[place + 1]
         if beyond == 0 == ordered[-1]:
             break  # zero is "none" or "off", however far it lies
@@ -183,4 +185,4 @@ def _within_reach(tail: Floats, value: float) -> bool:
 
 
 def _few(rows: int) -> int:
-    return max(min(5, rows // 10), int(_OUTLIER_SHARE * rows))
+    return max(min(_HANDFUL, rows // 10), int(_OUTLIER_SHARE * rows))

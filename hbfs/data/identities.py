@@ -49,7 +49,7 @@ def best_grouping(ids: list[int], columns: Mapping[int, Column], evidence: Evide
     likeness = {
         index: explained(evidence.target, groups, evidence.regression) + _alike(groups, evidence)
         for index, groups in groupings.items()
-        if _can_be_split(groups, evidence)
+        if columns[index].distinct >= _FEWEST_GROUPS and _can_be_split(groups, evidence)
     }
     if not likeness:
         return None
@@ -128,7 +128,8 @@ def _is_fingerprinted(column: Column, evidence: Evidence) -> bool:
     groups = group_numbers(column)
     # What has only a few rows is an individual rather than a kind, so less is asked of it.
     share = explained(evidence.target, groups, evidence.regression)
-    if share < (DECISIVE if len(groups) <= _FEW_ROWS * column.distinct else 0.9):
+    listed = column.kind == "category" or column.present.min() in (0, 1)
+    if share < (DECISIVE if listed and len(groups) <= _FEW_ROWS * column.distinct else 0.9):
         return False
     if column.kind == "number":  # a measurement's close values have close targets; an ID's do not
         means = np.bincount(groups, evidence.target) / np.bincount(groups)

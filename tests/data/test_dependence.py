@@ -146,6 +146,9 @@ INDEPENDENT = {
         related(rng).sort_values("a").assign(a=np.linspace(0, 1, 240))
     ),
     "a whole measurement that all follows": lambda rng: related(rng, 120).eval("a = (a * 6) // 1"),
+    "three divisions and blanks": lambda rng: noise(rng).assign(
+        division_id=rng.choice(["E", "W", "C", None], 240)
+    ),
     "the size of a household": lambda rng: noise(rng).assign(household=rng.integers(1, 9, 240)),
     "an idle panel": lambda rng: panel(
         lambda rng, rows: noise(rng, rows) + rng.normal(size=5) * 2, rng

@@ -119,6 +119,7 @@ ORDINARY = {
     "a rare top dose": lambda rng: rng.choice([0, 1, 2, 5, 10, 20, 50, 100] * 6 + [1000], ROWS),
     "often switched off": lambda rng: (rng.random(ROWS) > 0.2) * rng.normal(230, 1, ROWS),
     "seldom switched off": lambda rng: (rng.random(ROWS) > 0.02) * rng.normal(230, 1, ROWS),
+    "a city among states": lambda rng: rng.uniform(0, 1, ROWS) + 15 * (np.arange(ROWS) < 9),
     "a time-out": lambda rng: np.where(rng.random(ROWS) < 0.1, 30_000, rng.gamma(3, 40, ROWS)),
     "two scales": lambda rng: rng.normal(size=ROWS) + 1000 * (rng.random(ROWS) < 0.2),
 }
