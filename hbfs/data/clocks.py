@@ -18,6 +18,7 @@ def clocks(
 ) -> tuple[dict[int, Column], dict[int, Column]]:
     """Columns that may tell the time: dates by type or name, and numbers that count the rows."""
     dates, counters = {}, {}
+    middle = range(_ENDS, len(names) - _ENDS)
     for index, column in columns.items():
         if column.kind == "category" or 2 * len(column.present) < len(column.values):
             continue
@@ -25,9 +26,8 @@ def clocks(
             time_of_day = column.kind == "date" and abs(column.present).max() <= 24
             if column.distinct >= 8 and not time_of_day:
                 dates[index] = column
-        elif index in ids or index < _ENDS or index >= len(names) - _ENDS:
-            if _counts_rows(column, index in ids):
-                counters[index] = column
+        elif (index in ids or index not in middle) and _counts_rows(column, index in ids):
+            counters[index] = column
     shuffled = [i for i in counters if not is_monotone(counters[i].values)]
     ranked = sorted(dates, key=lambda i: (not is_monotone(dates[i].present), -dates[i].distinct))
     return {i: dates[i] for i in ranked[:_MOST_CLOCKS]}, {i: counters[i] for i in shuffled[:1]}
