@@ -112,3 +112,11 @@ def test_a_scikit_learn_estimator_gives_one_answer_on_any_number_of_cores(frame)
     options = {"algorithm": "random", "estimator": "tree", "max_evaluations": 12, "outer": "none"}
     one, two = (select_features(frame, target="y", jobs=n, **options).to_json() for n in (1, 2))
     assert one == two
+
+
+@pytest.mark.parametrize("scoring", ["accuracy", None])
+@pytest.mark.parametrize("estimator", ["ridge", "lda", "naive-bayes", "knn"])
+def test_the_portfolio_judges_by_a_named_model(frame, estimator, scoring):
+    classes = frame.assign(y=frame.y > 0)
+    options = {"estimator": estimator, "scoring": scoring, "outer": "none"}
+    assert "a" in select_features(classes, target="y", **options).features

@@ -14,6 +14,7 @@ from hbfs.spec.settings import Settings
 
 # A count of hits jumps by chance among close subsets, and is blind where no rare row is hit.
 SMOOTH = {"accuracy": "neg_brier_score", "balanced_accuracy": "roc_auc_ovr"}
+WEIGHING = ("linear", "logistic", "lda", "additive", "robust-linear")
 
 
 class Losses(NamedTuple):
@@ -35,15 +36,22 @@ def own_model(sample: Sample, path: Path, sizes: Indices) -> Losses:
 
 def named_model(settings: Settings, smooth: bool, jobs: int) -> Judge:
     """The error of the user's estimator."""
-    if smooth:
+    # Any noise column breaks a category's ties, which moves the AUC by chance; so where the model
+    # weighs the classes as the table does, its squared error is the better guide.
+    weighed = smooth and settings.class_weight == "balanced" and settings.estimator in WEIGHING
+    if weighed and settings.scoring == "balanced_accuracy":
+        settings = replace(settings, scoring="neg_brier_score")
+    elif smooth and settings.estimator == "ridge" and settings.scoring in SMOOTH:
+        settings = replace(settings, scoring="roc_auc_ovr")  # it gives no probabilities
+    elif smooth:
         settings = replace(settings, scoring=SMOOTH.get(settings.scoring, settings.scoring))
 
     def judge(sample: Sample, path: Path, sizes: Indices) -> Losses:
         order = path.order if len(path.order) >= sizes[-1] else merge(path.order, sample.ranking())
         places = np.argsort(order[: sizes[-1]])
-        scorer = make_scorer(
-            sample.table.dataset.take_features(order[places]), [sample.fold], settings, jobs
-        )
+        dataset = sample.table.dataset.take_features(order[places])
+        dataset = replace(dataset, weights=sample.table.weights) if weighed else dataset
+        scorer = make_scorer(dataset, [sample.fold], settings, jobs)
         errors = scorer.errors(places < sizes[:, None])
         # A fold without a rare class has no AUC, and counts for nothing.
         rows = len(sample.fold.test) * (errors.min() < UNSCORABLE_ERROR)
