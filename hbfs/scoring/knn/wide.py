@@ -189,5 +189,5 @@ def _measure(
             a, b = add_square(a, value - table[p, column]), add_square(b, value - table[q, column])
             c, d = add_square(c, value - table[r, column]), add_square(d, value - table[s, column])
         totals = a, b, c, d
-        for i in range(min(_CHAINS, count - first)):
+        for i in range(min(_CHAINS, int(count) - first)):
             insert(keys, own, room, simd.bits_of(totals[i]) << 32 | rows[first + i])
