@@ -13,7 +13,8 @@ from hbfs.resources import source_digest
 _CALLEES = [
     *(f"scoring/{name}.py" for name in ("intrinsics", "elementary", "algebra")),
     *(f"scoring/knn/{name}.py" for name in ("simd", "packing", "gather", "nearest")),
-    *(f"scoring/knn/{name}.py" for name in ("products", "keys", "network", "votes", "pairs")),
+    *(f"scoring/knn/{name}.py" for name in ("tiles", "network", "votes")),
+    *(f"scoring/knn/{name}.py" for name in ("products", "keys", "pairs")),
 ]
 
 

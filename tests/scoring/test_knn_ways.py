@@ -80,11 +80,12 @@ def all_but_last(size):
     k=st.sampled_from([1, 2, 5, 6, 8, 9, 40]),
     manhattan=st.booleans(),
 )
-def test_the_tree_and_the_scan_are_exact(seed, rows, tested, size, kinds, k, manhattan):
+def test_the_tree_the_ranking_and_the_scan_are_exact(seed, rows, tested, size, kinds, k, manhattan):
     X, k = table(seed, rows + tested, size, kinds), min(k, rows)
     search, mask = search_of(X[:rows], X[rows:], k, manhattan), all_but_last(size)
     expected = reference(X[:rows], X[rows:], k, manhattan)
     assert np.array_equal(search._find(mask, [module._TREE]), expected)
+    assert np.array_equal(search._find(mask, [module._RANKING]), expected)
     assert np.array_equal(search.neighbours(mask[None]), expected)
 
 
@@ -165,6 +166,13 @@ def test_votes_and_means_are_exact(seed, rows, size, kinds, k, leave_out, regres
 def test_distances_that_differ_only_where_a_key_holds_its_row(regression):
     train = 1 + np.random.default_rng(0).permutation(200)[:, None] * 2.0**-22
     assert_exact(train, np.array([[0.0], [3.0]]), np.ones((1, 1), bool), 5, False, regression)
+
+
+@pytest.mark.parametrize("regression", [False, True])
+def test_very_many_neighbours(regression):
+    X, masks = table(0, 610, 3, ["tenths"]), np.ones((1, 3), bool)
+    search = assert_exact(X, X, masks, 609 if regression else 100, True, regression)
+    assert search._plans(masks) == [[module._RANKING]]
 
 
 def test_leaving_one_out_among_many_rows_and_their_copies():

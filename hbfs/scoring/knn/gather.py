@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from hbfs.arrays import Floats, Indices, Masks, Singles
 from hbfs.scoring.jit import compiled, compiled_inner
-from hbfs.scoring.knn import simd
+from hbfs.scoring.knn import simd, tiles
 from hbfs.scoring.knn.packing import aligned, start_of
-from hbfs.scoring.knn.simd import LANES, WORD, load, splat, store
+from hbfs.scoring.knn.simd import LANES, load, splat, store
 
 EXACT = 2.0**24  # float32 holds every whole number up to this
 _FEWEST_BITS = 4  # fewer binary columns are quicker to subtract than to count
@@ -57,7 +57,7 @@ def choose(
             bits += 1
     for place in range(bits, size):
         scale[place] = unit[chosen[place]] / (1 if counting else top)
-    words = -(-bits // WORD)
+    words = -(-bits // tiles.WORD)
     return Choice(size, bits, words, words + size - bits, steps)
 
 
@@ -75,11 +75,11 @@ def gather(
     at, zero = 0, splat(0)
     for block in range(start, stop):
         first = block * len(chosen)
-        for lowest in range(0, choice.bits, WORD):
+        for lowest in range(0, choice.bits, tiles.WORD):
             word = zero
-            for place in range(lowest, min(lowest + WORD, choice.bits)):
-                word = simd.push_bit(word, load(source, (first + chosen[np.uintp(place)]) * LANES))
-            store(target, at, simd.as_word(word))
+            for place in range(lowest, min(lowest + tiles.WORD, choice.bits)):
+                word = tiles.push_bit(word, load(source, (first + chosen[np.uintp(place)]) * LANES))
+            store(target, at, tiles.as_word(word))
             at += LANES
         for place in range(choice.bits, choice.size):
             values = load(source, (first + chosen[np.uintp(place)]) * LANES)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from hbfs.arrays import Floats, Indices, Masks, Singles
 from hbfs.scoring.jit import compiled, compiled_inner
-from hbfs.scoring.knn import simd
+from hbfs.scoring.knn import simd, tiles
 from hbfs.scoring.knn.gather import (
     EXACT,
     REPEATS_FROM_ROWS,
@@ -153,24 +153,24 @@ def _scan(
         queued, stop = 0, min(end_row, row + 64) if row < crowded else end_row
         direct = row < crowded
         while row < stop and queued < _MERGE_AT:
-            tile, at = simd.zero_tile(), (row - first_row) * depth
+            tile, at = tiles.zero_tile(), (row - first_row) * depth
             for i in range(words):
                 vector = load(queries, query + i * LANES)
-                tile = simd.add_differing_bits(tile, vector, chunk, at + i * LANES)
+                tile = tiles.add_differing_bits(tile, vector, chunk, at + i * LANES)
             for i in range(words, depth):
                 vector = load(queries, query + i * LANES)
                 if manhattan is None:
-                    tile = simd.add_squared_gaps(tile, vector, chunk, at + i * LANES)
+                    tile = tiles.add_squared_gaps(tile, vector, chunk, at + i * LANES)
                 else:
-                    tile = simd.add_absolute_gaps(tile, vector, chunk, at + i * LANES)
+                    tile = tiles.add_absolute_gaps(tile, vector, chunk, at + i * LANES)
             if direct:
                 keys = sorted_keys(tile[:GROUP], kept, numbers, _QUEUE + row)
                 merge_keys(keys, nearest, levels, k)
                 if _SECOND:
                     keys = sorted_keys(tile[_SECOND:], kept, numbers, _QUEUE + row + _SECOND)
                     merge_keys(keys, nearest, levels, k)
-            elif row < _BUSY_ROWS * k or any_less(simd.least(tile), bound):
-                queued = simd.append_less(tile, bound, row, queue, numbers, queued)
+            elif row < _BUSY_ROWS * k or any_less(tiles.least(tile), bound):
+                queued = tiles.append_less(tile, bound, row, queue, numbers, queued)
             row += LANES
         while queued and numbers[queued - 1] >= end_row:  # the last block's padding
             queued -= 1

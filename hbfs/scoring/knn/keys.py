@@ -36,11 +36,10 @@ def rows_of(keys: Indices, k: int, leave_out: bool) -> NDArray[np.uint32]:
     rows = np.empty(subsets * tested * k, np.uint32)
     for subset in range(subsets):
         for query in range(tested):
-            at, first = 0, (subset * tested + query) * k
+            skip, first = 0, (subset * tested + query) * k
             for level in range(k):
-                at += leave_out & (keys[subset, query, np.uintp(at)] & ROW == query)
-                rows[np.uintp(first + level)] = keys[subset, query, np.uintp(at)] & ROW
-                at += 1
+                skip |= leave_out & (keys[subset, query, level] & ROW == query)
+                rows[np.uintp(first + level)] = keys[subset, query, np.uintp(level + skip)] & ROW
     return rows
 
 

@@ -112,10 +112,10 @@ def list_rows(
             for lane in range(LANES):
                 query = min(block * LANES + lane, count - 1)
                 at = start_of(np.intp(place_of[np.uintp(query)]), 2 * room) + room * LANES
-                for level in range(k):
-                    at += LANES * (leave_out & (simd.bits_of(nearest[np.uintp(at)]) == query))
-                    lists[np.uintp(target + level * LANES + lane)] = nearest[np.uintp(at)]
-                    at += LANES
+                skip, itself = 0, query if leave_out else -1
+                for level in range(0, k * LANES, LANES):
+                    skip |= LANES * (simd.bits_of(nearest[np.uintp(at + level)]) == itself)
+                    lists[np.uintp(target + level + lane)] = nearest[np.uintp(at + level + skip)]
             continue
         own, passed = simd.count_from(block * LANES if leave_out else -LANES), splat(0)
         for at in range(0, k * LANES, LANES):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hbfs.arrays import Indices, Singles
 from hbfs.scoring.intrinsics import call, operation
 from hbfs.scoring.jit import compiled_inner
-from hbfs.scoring.knn import simd
+from hbfs.scoring.knn import simd, tiles
 from hbfs.scoring.knn.simd import ARRAY, INT, LANES, VECTOR, load, splat, store
 
 Words: TypeAlias = NDArray[np.int64]  # a row of bits for each subset
@@ -97,7 +97,7 @@ def _zero_tile(builder: Any) -> Any:
     return [simd.FLOATS(None)] * TESTS
 
 
-_add_squared_gaps = operation(_TILE(_TILE, VECTOR, ARRAY, types.intp))(simd.squared_gaps)
+_add_squared_gaps = operation(_TILE(_TILE, VECTOR, ARRAY, types.intp))(tiles.squared_gaps)
 
 
 @operation(types.none(ARRAY, types.intp, _TILE))

@@ -1,4 +1,9 @@
-"""One fold's neighbours, each subset's by the way that suits its shape. All ways agree."""
+"""One fold's neighbours, each subset's by the way that suits its shape. All ways agree.
+
+Every number here is where two ways drew level on normal columns, and decides only the speed.
+"""
+
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,17 +14,14 @@ from hbfs.scoring.knn.gather import columns_of, survey
 from hbfs.scoring.knn.keys import empty_keys, rows_of
 from hbfs.scoring.knn.packing import pack
 from hbfs.scoring.knn.products import WIDTHS
+from hbfs.scoring.knn.ranking import rank_all
 from hbfs.scoring.knn.sieve import sieve
 from hbfs.scoring.knn.tally import tally
 from hbfs.scoring.knn.tree import search_tree
 from hbfs.scoring.knn.wide import Wide
 
 _UNLISTED, _UNPREDICTED = np.empty(0, np.uint32), np.empty((0, 0))
-_TREE = 0  # any other way is a sieve's width in bits
-# Where each way draws level with the scan, as measured on normal columns.
-_TREE_ROWS, _TREE_PAIRS_A_ROW, _TREE_PAIRS_A_TEST_ROW = 4096, 256, 2048
-_SIEVE_ROWS, _SIEVE_ROWS_A_NEIGHBOUR, _SIEVE_ROWS_A_COLUMN, _SIEVE_TEST_ROWS = 500, 200, 12, 100
-_WIDE_COLUMNS, _WIDE_TEST_ROWS, _WIDE_SUMS = 2000, 128, 2**15
+_TREE, _RANKING = 0, 1  # any other way is a sieve's width in bits
 
 
 class Search:
@@ -39,26 +41,28 @@ class Search:
         self.targets, self.k, self.regression, self.manhattan = targets, k, regression, manhattan
         self.rows, self.tested, self.leave_out = len(train), len(test), leave_out
         self._scanned = *self.packed, feature, targets, k, regression, leave_out, manhattan or None
-        self._tall = self.rows >= _TREE_ROWS and self.tested >= _TREE_PAIRS_A_ROW
-        self._widths: tuple[int, ...] = ()
+        rows, tested = self.rows, self.tested
+        self._open = []  # the ways that some subset may take
+        if rows >= 4096 and tested >= 256 and k * k < 11 * rows:
+            self._open.append(_TREE)
+        if k >= 64 and 500 <= rows <= k * k // 2:
+            self._open.append(_RANKING)
+        sieves = rows >= max(1200, 500 + 200 * k) and tested >= 100 and not manhattan
+        if sieves and (self._open or not self._mostly_bits()):
+            self._open += WIDTHS
         self._wide: Wide | None = None
-        if manhattan:
-            return
-        if self.rows >= _SIEVE_ROWS + _SIEVE_ROWS_A_NEIGHBOUR * k and len(test) >= _SIEVE_TEST_ROWS:
-            self._widths = WIDTHS if self._tall or not self._mostly_bits() else ()
-        few = self.tested <= _WIDE_TEST_ROWS and self.rows * self.tested <= _WIDE_SUMS
-        if few and len(feature) >= _WIDE_COLUMNS and not self._mostly_bits():
-            wide = Wide(self.packed, feature, self.rows, self.tested)
+        few = tested <= 128 and rows * tested <= 2**15 and not manhattan
+        if few and len(feature) >= 2000 and not self._mostly_bits():
+            wide = Wide(self.packed, feature, rows, tested)
             self._wide = wide if wide.usable else None
 
     def warm(self) -> None:
-        """Compiles all that any subset may need, so that no run's clock counts that."""
-        if self._wide or self._tall or self._widths:
+        """Compiles what only some subsets need, so that no run's clock counts that."""
+        if self._open and not self._wide:
             small = Search(np.eye(64, 2), np.eye(2), np.arange(2), np.zeros(64), 1, False, False)
-            for way in [_TREE] * self._tall + list(self._widths[:1]):
+            for way in self._open:
                 small._find(np.ones(2, np.bool_), [way])
             small._tally(np.zeros(2, np.uint32))
-        if not self._wide and (self._tall or self._widths):
             self._scan(np.empty((0, 1), np.bool_), _UNPREDICTED, _UNLISTED, 0)
 
     def predict(self, masks: Masks, predictions: Floats, first: int = 0) -> None:
@@ -67,7 +71,7 @@ class Search:
             keys = self._wide.keys(masks, self.k + self.leave_out, ordered=self.regression)
             answers = self._tally(rows_of(keys, self.k, self.leave_out))
             predictions[:, first : first + self.tested] = answers
-        elif self._tall or self._widths:
+        elif self._open:
             for subset, ways in enumerate(self._plans(masks)):
                 one = slice(subset, subset + 1)
                 if (found := self._find(masks[subset], ways)) is None:
@@ -83,7 +87,7 @@ class Search:
             keys = self._wide.keys(masks, self.k + self.leave_out, ordered=True)
             return rows_of(keys, self.k, self.leave_out)
         lists = np.empty((len(masks), self.tested * self.k), np.uint32)
-        if self._tall or self._widths:
+        if self._open:
             for subset, ways in enumerate(self._plans(masks)):
                 if (found := self._find(masks[subset], ways)) is None:
                     self._scan(masks[subset : subset + 1], _UNPREDICTED, lists[subset], 0)
@@ -101,22 +105,25 @@ class Search:
 
     def _plans(self, masks: Masks) -> list[list[int]]:
         shapes = survey(*self.packed[1:], self.feature, masks, self.tested)
-        return [self._ways(*shape) for shape in shapes.tolist()]
+        return [self._ways(*shape) if shape[0] else [] for shape in shapes.tolist()]
 
     def _ways(self, size: int, depth: int, distinct: int) -> list[int]:
         """Those to try before the scan, which counts bits and skips repeated test rows."""
         rows, repeats = self.rows, 3 * distinct < 2 * self.tested
+        widths = [way for way in self._open if way in WIDTHS]
         # Where rows repeat, the scan soon has k neighbours at no distance, and stops.
         pairs = distinct * (min(rows, 4 * self.k * distinct) if repeats else rows)
-        worth = _TREE_PAIRS_A_ROW * rows + _TREE_PAIRS_A_TEST_ROW * self.tested
-        tree = [_TREE] if self._tall and pairs >= worth and 0 < size < rows.bit_length() else []
-        if tree and rows >> size >= (1000 if self._widths else 400):
+        repays = pairs >= 256 * rows + 2048 * self.tested and size < rows.bit_length()
+        tree = [_TREE] if repays and _TREE in self._open else []
+        if tree and rows >> size >= (1000 if widths else 400):
             return tree
-        if repeats or 2 * depth <= size or rows < _SIEVE_ROWS_A_COLUMN * size:
+        if _RANKING in self._open and 8 * distinct > self.tested:
+            return [_RANKING]
+        if not widths or repeats or 2 * depth <= size or not 1 < size <= rows // 12:
             return []
         # Bytes leave more rows to measure. A sieve that gives up has met few columns that matter.
         coarse = rows >= 500 * self.k and size <= 64
-        return [width for width in self._widths if coarse or width > 8] + tree * bool(self._widths)
+        return [width for width in widths if coarse or width > 8] + tree
 
     def _find(self, mask: Masks, ways: list[int]) -> NDArray[np.uint32] | None:
         if not ways:
@@ -125,8 +132,9 @@ class Search:
         sought = self.k + self.leave_out
         for way in ways:
             keys = empty_keys(1, len(test) // size, sought)
-            if way == _TREE:
-                search_tree(train, test, size, self.rows, sought, self.manhattan, keys.ravel())
+            if way in (_TREE, _RANKING):
+                search = search_tree if way == _TREE else rank_all
+                search(train, test, size, self.rows, sought, self.manhattan, keys.ravel())
             elif not sieve(train, test, size, self.rows, sought, way, keys.ravel()):
                 continue
             return rows_of(keys[:, : self.tested], self.k, self.leave_out)
@@ -134,6 +142,12 @@ class Search:
 
     def _tally(self, found: NDArray[np.uint32]) -> Floats:
         answers = np.empty((len(found) // (self.tested * self.k), self.tested))
-        shares = np.empty((0, 0, 0 if self.regression else int(self.targets.max()) + 1))
-        tally(found, self.k, self.targets, np.ones(self.rows), self.regression, answers, shares)
+        weights, shares = self._plain
+        tally(found, self.k, self.targets, weights, self.regression, answers, shares)
         return answers
+
+    @cached_property
+    def _plain(self) -> tuple[Floats, Floats]:
+        """Equal weights, and no room for the classes' shares."""
+        classes = 0 if self.regression else int(self.targets.max()) + 1
+        return np.ones(self.rows), np.empty((0, 0, classes))
