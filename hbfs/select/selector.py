@@ -2,9 +2,8 @@
 
 import inspect
 import math
-import re
 from dataclasses import replace
-from numbers import Integral, Real
+from numbers import Real
 from time import monotonic
 from typing import Any, ClassVar, Self
 
@@ -29,6 +28,7 @@ from hbfs.run.limits import Limits
 from hbfs.run.splits import Split
 from hbfs.run.streams import stream
 from hbfs.select.assessment import model_name
+from hbfs.select.conversions import frame_array, seed_of, without_flags
 from hbfs.select.findings import Findings
 from hbfs.select.probes import Effect
 from hbfs.select.procedure import ALL_ROWS, DEFAULT_ALGORITHM, Procedure, candidates, searched_rows
@@ -119,7 +119,7 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
             dataset = self._dataset(X, y, groups, params.get("sample_weight"))
             procedure, split = self._procedure(dataset, X, groups)
         except HbfsError as error:
-            raise HbfsError(_without_flags(str(error))) from None
+            raise HbfsError(without_flags(str(error))) from None
         deadline = started + (procedure.settings.time_limit or math.inf)
         result = procedure.search(split, ALL_ROWS, Limits(deadline=deadline, jobs=jobs))
 
@@ -127,7 +127,7 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         self.model_ = model_name(result.settings)
         self.search_score_ = result.search_score
         self.n_subsets_ = max(result.distinct, len(candidates(result)))
-        self.notes_ = list(map(_without_flags, dataset.notes))
+        self.notes_ = list(map(without_flags, dataset.notes))
         self._findings = Findings(procedure, result, split, jobs)
         return self
 
@@ -181,7 +181,7 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         zeros = pd.DataFrame(np.zeros((1, frame.shape[1])), columns=frame.columns)
         sample, places = super().transform(zeros), self.get_support(indices=True).tolist()
         if isinstance(sample, np.ndarray):
-            return _array(frame.iloc[:, places])
+            return frame_array(frame.iloc[:, places])
         return (
             X[:, places]
             if X is not frame and isinstance(X, type(sample))
@@ -189,7 +189,7 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         )
 
     def _procedure(self, dataset: Dataset, X: Any, groups: Any) -> tuple[Procedure, Split]:
-        seed = _seed(self.random_state)
+        seed = seed_of(self.random_state)
         given = {name: getattr(self, name) for name in _SETTINGS} | {"seed": seed}
         if self._splits_itself():
             # The default may give way to a slow estimator, as it does in `hbfs select`.
@@ -268,32 +268,3 @@ def _name_the_settings(init: Any) -> None:
 
 
 _name_the_settings(SwarmSelector.__init__)
-
-
-def _array(frame: pd.DataFrame) -> Any:
-    """Numbers if they can hold every value; gaps are NaN."""
-    if all(isinstance(kind, np.dtype) for kind in frame.dtypes):
-        array = frame.to_numpy(copy=True)
-    else:
-        numeric = all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
-        array = frame.to_numpy(dtype=float if numeric else object, na_value=np.nan)
-    whole = [pd.api.types.is_integer_dtype(kind) for kind in frame.dtypes]
-    if array.dtype.kind == "f" and (abs(array[:, whole]) >= 2**53).any():
-        return frame.astype(object).to_numpy(na_value=np.nan)
-    return array
-
-
-def _without_flags(text: str) -> str:
-    """Advice names flags. Some are parameters here; a sentence about any other is left out."""
-    text = re.sub(r"--(time|groups|task) (none|rows|regression|classification)", r'\1="\2"', text)
-    text = re.sub(r"--(time|groups|as-is)\b", lambda flag: flag[1].replace("-", "_"), text)
-    sentences = re.split(r"(?<=\.) (?=[A-Z])", text.replace(", or --keep if it is a feature", ""))
-    return " ".join(sentence for sentence in sentences if " --" not in sentence) or text
-
-
-def _seed(random_state: Any) -> int:
-    if random_state is None or isinstance(random_state, Integral):
-        return int(random_state or 0)
-    if isinstance(random_state, np.random.RandomState | np.random.Generator):
-        return int.from_bytes(random_state.bytes(4))
-    raise HbfsError(f"random_state must be a seed or a NumPy generator, not {random_state!r}.")
