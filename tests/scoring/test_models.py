@@ -196,6 +196,7 @@ GOLDEN = {
     "additive 1": "775513fe",
     "robust-linear 1": "ed63832e",
     "robust-knn 1": "2ed0e2fa",
+    "trees 1": "de6babc9",
 }
 
 

@@ -1,4 +1,4 @@
-"""The path of Relief with halving, judged by a soft vote of the nearest rows."""
+"""Paths that are judged by a soft vote of the nearest rows."""
 
 import math
 
@@ -7,17 +7,23 @@ import numpy as np
 from hbfs.arrays import Floats, Indices
 from hbfs.scoring.knn.neighbours import nearest_rows
 from hbfs.search.filters.interactions import rank_interactions
-from hbfs.search.portfolio.linear import basis
+from hbfs.search.portfolio.linear import basis, linear_path
 from hbfs.search.portfolio.path import Path, Sample, merge
 
 POOL = 2000
 MOST_TRAINING_ROWS = 4000
 
 
-def neighbour_path(sample: Sample) -> Path:
+def relief_path(sample: Sample) -> Path:
     pool = np.sort(sample.ranking(curved=True)[:POOL])
     ranked = rank_interactions(sample.table.cleaned(pool), sample.fold.train)
     order = merge(sample.kept, pool[ranked])
+    return Path(order, lambda sizes: soft_votes(sample, order, sizes))
+
+
+def voted_path(sample: Sample) -> Path:
+    """The linear order, which heeds the rare classes that Relief hardly meets."""
+    order = linear_path(sample, ridge=0.1).order
     return Path(order, lambda sizes: soft_votes(sample, order, sizes))
 
 

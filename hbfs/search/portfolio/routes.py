@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hbfs.search.portfolio.linear import linear_path
 from hbfs.search.portfolio.margins import margin_path
-from hbfs.search.portfolio.neighbours import neighbour_path
+from hbfs.search.portfolio.neighbours import relief_path, voted_path
 from hbfs.search.portfolio.path import Path, Sample
 from hbfs.search.portfolio.table import Table
 from hbfs.search.portfolio.trees import tree_path
@@ -43,6 +43,8 @@ def routes(table: Table, free: bool) -> list[Route]:
         found += [
             Route("additive", "additive", curves, handicap=doubt + 0.25),
             Route("trees", "trees", tree_path, quick=False, handicap=doubt + 0.4),
-            Route("relief", NEIGHBOURS, neighbour_path, quick=False, handicap=doubt + 0.4),
+            Route("relief", NEIGHBOURS, relief_path, quick=False, handicap=doubt + 0.4),
         ]
+        if free:
+            found.append(Route("voted", NEIGHBOURS, voted_path, quick=False, handicap=doubt + 0.4))
     return found

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from hashlib import sha256
 
 import numpy as np
 import pytest
@@ -174,6 +175,13 @@ def test_a_rare_class_is_found_and_predicted():
     assert heldout_score(result, dataset, "nested") == pytest.approx(0.773, abs=0.1)  # Φ(0.75)
 
 
+def test_a_class_of_eight_rows_gets_its_own_column():
+    (X, _), y = normal(600, 6), np.arange(600) % 2
+    X[:, 0] += 9 * y
+    y[:8], X[:8, 5] = 2, 9 + X[:8, 5]
+    assert chosen(table(X, y)) == [0, 5]
+
+
 @pytest.mark.parametrize("levels", [4, 300])
 @pytest.mark.parametrize("classes", [2, 3])
 def test_a_category_counts_however_many_levels_it_has(levels, classes):
@@ -215,3 +223,17 @@ def test_a_deadline_that_has_passed_still_gives_an_answer():
     choice = choose(graded(), deadline=time.monotonic() - 1)
     assert len(choice.details["fold_rankings"]) == 1
     assert choice.mask[[3, 5, 7]].all()
+
+
+def test_results_change_only_with_a_revision():
+    X, rng = normal(200, 20)
+    wide, _ = normal(50, 600)
+    checksum = sha256()
+    for dataset, estimator in [
+        (table(X, (rng.logistic(X[:, :4].sum(axis=1)) > 1).astype(int)), "auto"),
+        (table(X, rng.normal(2 * X[:, 0] * X[:, 1])), "auto"),
+        (table(wide, wide[:, :3].argmax(axis=1)), "knn"),
+    ]:
+        choice = choose(dataset, estimator)
+        checksum.update(choice.mask.tobytes() + choice.details["losses"].tobytes())
+    assert (Portfolio.revision, checksum.hexdigest()[:8]) == (1, "7154e233")
