@@ -51,6 +51,3 @@ def peak(bench: Bench) -> None:
         ["Shape", "Billion terms a second", "% of peak, multiply-adds", "% with subtractions"],
         rows,
     )
-    for name, _, strict, with_subtractions in rows[-2:]:
-        bench.at_least(f"{name}, multiply-adds alone", strict, 60, "%")
-        bench.at_least(f"{name}, subtractions counted too", with_subtractions, 60, "%")

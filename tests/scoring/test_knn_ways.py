@@ -133,6 +133,7 @@ def assert_exact(train, test, masks, k, leave_out, regression, manhattan=False):
     rng = np.random.default_rng(0)
     y = rng.normal(size=len(train)) if regression else rng.integers(3, size=len(train)) * 1.0
     search = Search(train, test, np.arange(train.shape[1]), y, k, regression, manhattan, leave_out)
+    search.settle()
     lists = np.concatenate(
         [reference(train[:, mask], test[:, mask], k, manhattan, leave_out) for mask in masks]
     )
@@ -224,6 +225,7 @@ def test_a_wide_category_spans_its_columns():
     masks[:2, 0] = True
     search = Search(X[:20], X[20:], feature, np.zeros(20), 3, False, False)
     expected = [reference(X[:20, mask[feature]], X[20:, mask[feature]], 3) for mask in masks]
+    search.settle()
     assert search._wide
     assert np.array_equal(search.neighbours(masks), np.concatenate(expected))
 

@@ -33,7 +33,7 @@ class Knn:
             k = max(int(settings.k), robust * min(math.isqrt(len(train)) // 2, _MOST_ROBUST_K))
             k = min(k, len(train) - self.leave_out)
             search = Search(train, test, feature, targets, k, *kind)
-            search.warm()
+            search.settle()
             # No weight is zero, so that every vote has a total.
             self.parts.append((search, np.maximum(weights, 1e-300), self.rows))
             self.rows += len(test)

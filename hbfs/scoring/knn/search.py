@@ -51,13 +51,13 @@ class Search:
         if sieves and (self._open or not self._mostly_bits()):
             self._open += WIDTHS
         self._wide: Wide | None = None
-        few = tested <= 128 and rows * tested <= 2**15 and not manhattan
-        if few and len(feature) >= 2000 and not self._mostly_bits():
-            wide = Wide(self.packed, feature, rows, tested)
-            self._wide = wide if wide.usable else None
 
-    def warm(self) -> None:
-        """Compiles what only some subsets need, so that no run's clock counts that."""
+    def settle(self) -> None:
+        """What pays only over a whole search. It also compiles, so that no run's clock does."""
+        few = self.tested <= 128 and self.rows * self.tested <= 2**15 and self.k < 16
+        if few and len(self.feature) >= 2000 and not self.manhattan and not self._mostly_bits():
+            wide = Wide(self.packed, self.feature, self.rows, self.tested)
+            self._wide = wide if wide.usable else None
         if self._open and not self._wide:
             small = Search(np.eye(64, 2), np.eye(2), np.arange(2), np.zeros(64), 1, False, False)
             for way in self._open:
