@@ -32,8 +32,10 @@ class Lasso(Selector):
         place = np.empty(len(dataset.y), np.intp)
         place[rows] = np.arange(len(rows))
         folds = [(place[train], place[test]) for train, test in task.divide(rows, rng)]
-        # As in glmnet, the path stops early on a wide table, where its end fits every row.
-        model = LassoCV(cv=folds, eps=1e-2 if len(table) < table.shape[1] else 1e-3, random_state=0)
+        # As in glmnet, the path stops early on a wide table, where its end fits every row. Fewer
+        # steps and a looser tolerance select much the same there, in a quarter of the time.
+        path = {"eps": 1e-2, "alphas": 30, "tol": 1e-3} if len(table) < table.shape[1] else {}
+        model = LassoCV(cv=folds, random_state=0, **path)
         weights = None if dataset.weights is None else dataset.weights[rows]
         strength = np.zeros(len(task.keep))
         with warnings.catch_warnings(action="ignore"):  # of convergence, at the path's weak end
