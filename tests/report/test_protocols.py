@@ -191,6 +191,12 @@ def test_imported_results_join_the_tables_and_only_the_tests_that_they_can(with_
     assert len(load_results("s")) == 12 + 2 + 8 + 4
 
 
+def test_the_methods_name_only_tests_that_imported_results_entered(with_imports):
+    opening = "Paper are published means, on other splits, and entered"
+    assert f"{opening} only the tests over datasets." in passage(report(), "methods")
+    assert f"{opening} no test." in passage(report(datasets="wine"), "methods")
+
+
 def test_any_choice_among_imported_results_reports_and_draws(with_imports):
     for options in (
         {"control": "Paper"},

@@ -146,6 +146,17 @@ def test_citations_resolve_and_names_are_not_taken_for_them(tmp_path, columns):
     assert "[1] S. Holm. A simple sequentially rejective" in text
 
 
+@needs("pdflatex", "pdftotext")
+@pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
+def test_no_heading_stays_behind_when_its_tables_float_away(tmp_path, columns):
+    sections = [Section("Worded", ["Text."]), Section("Bare", [large_table(3)])]
+    write_report(Document("T", sections), tmp_path, "latex")
+    source = tmp_path / "report.tex"
+    source.write_text(source.read_text().replace("[a4paper]", f"[a4paper,{columns}]", 1))
+    text = compile_latex(tmp_path, "report")
+    assert "Worded" in text and ("Bare" in text) == (columns == "onecolumn")
+
+
 def test_figures_are_the_same_bytes_whatever_the_style_and_the_other_formats(
     invent_runs, as_study, awkward_names
 ):

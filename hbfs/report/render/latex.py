@@ -34,7 +34,9 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}% or [a4paper,twocolumn]
 \newcommand{\inplace}{%
   \renewenvironment{table*}[1][]{\begin{table}[H]}{\end{table}}%
   \renewenvironment{figure*}[1][]{\begin{figure}[H]}{\end{figure}}}
-\makeatletter\if@twocolumn\extrafloats{500}\else\inplace\fi\makeatother"""
+\makeatletter\if@twocolumn\extrafloats{500}\else\inplace\fi
+% In two they float to later pages, and would leave a heading of theirs over nothing.
+\newcommand{\floatsection}[1]{\if@twocolumn\else\section*{#1}\fi}\makeatother"""
 _REQUIREMENTS = r"% Needs \usepackage{booktabs,graphicx} and \usepackage[T1]{fontenc}."
 
 
@@ -72,8 +74,11 @@ def _standalone(remark: str, source: str) -> str:
 
 
 def _section(section: Section, references: Collection[str]) -> str:
-    heading = [rf"\section*{{{escape(section.title)}}}"] if section.title else []
-    return "\n\n".join(heading + [_block(block, references) for block in section.blocks])
+    blocks = [_block(block, references) for block in section.blocks]
+    floating = all(block.startswith((r"\begin{table*}", r"\begin{figure*}")) for block in blocks)
+    command = r"\floatsection" if floating else r"\section*"
+    heading = [f"{command}{{{escape(section.title)}}}"] if section.title else []
+    return "\n\n".join(heading + blocks)
 
 
 def _block(block: Block, references: Collection[str]) -> str:

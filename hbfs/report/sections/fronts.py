@@ -74,7 +74,10 @@ def _meaning(group: Group) -> str:
             "the best of those count, so it flatters a long front."
         )
     if group.has(IGD):
-        text += f" IGD is the mean distance to it from the points of {reference_name(group)}."
+        text += (
+            " IGD is the mean distance to a run's front from the points of "
+            f"{reference_name(group)}."
+        )
     return text
 
 

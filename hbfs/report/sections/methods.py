@@ -63,10 +63,8 @@ _FILTERS = {
     "relieff": "ReliefF [robnik2003]",
 }
 _IMPORTS = {
-    "runs": "The runs of {} were made elsewhere, on other splits, and entered only the tests over "
-    "datasets.",
-    "means": "The figures of {} are published means, on other splits, and entered only the tests "
-    "over datasets.",
+    "runs": "The runs of {} were made elsewhere, on other splits, and entered {}.",
+    "means": "The figures of {} are published means, on other splits, and entered {}.",
     "rescored": "The subsets of {} were found elsewhere on the same splits, and scored by hbfs.",
 }
 _SCALINGS = {
@@ -111,11 +109,7 @@ def _sentences(group: Group, versions: dict[str, str]) -> Iterator[str]:
     judges = [name for name in judges_of(own) if group.has(by_judge(HELDOUT_SCORE, name))]
     if judges:
         yield f"The chosen subsets were also scored on the held-out rows by {listed(judges)}."
-    for kind, runs in group.runs.groupby(group.runs["imported"], sort=False):
-        if kind:
-            yield _IMPORTS[str(kind)].format(
-                listed(runs["title"].str.removesuffix(" (imported)").unique())
-            )
+    yield from _import_sentences(group)
     if is_about_fronts(group):
         distance = (
             f", and by IGD [coello2004] from {reference_name(group)}" if group.has(IGD) else ""
@@ -185,6 +179,16 @@ def _fitness_sentences(group: Group, runs: pd.DataFrame) -> Iterator[str]:
     for limit, words in (("min_features", "at least"), ("max_features", "at most")):
         if pd.notna(first[limit]):
             yield f"A subset held {words} {counted(int(first[limit]), 'feature')}."
+
+
+def _import_sentences(group: Group) -> Iterator[str]:
+    runs = group.runs[group.runs["imported"] != ""]
+    compared = group.scores.columns if min(group.scores.shape) > 1 else []
+    tested = runs["algorithm"].isin(compared) & (runs["imported"] != "rescored")
+    for (kind, entered), own in runs.groupby([runs["imported"], tested], sort=False):
+        names = listed(own["title"].str.removesuffix(" (imported)").unique())
+        tests = "only the tests over datasets" if entered else "no test"
+        yield _IMPORTS[str(kind)].format(names, tests)
 
 
 def _test_sentences(group: Group) -> Iterator[str]:
