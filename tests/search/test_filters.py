@@ -16,7 +16,7 @@ from hbfs.data.dataset import Dataset
 from hbfs.run.splits import protocol_split
 from hbfs.search.filters import filter_scores
 from hbfs.search.filters import information as ranking
-from hbfs.search.filters.information import equal_bins, mutual_information, rank_features
+from hbfs.search.filters.information import best_first, equal_bins, mutual_information
 from hbfs.search.filters.interactions import rank_interactions
 from hbfs.search.optimizers.auto import Auto
 from hbfs.search.optimizers.lasso import Lasso
@@ -24,6 +24,11 @@ from hbfs.search.problem import make_problem
 from hbfs.search.selector import Task
 from hbfs.spec.protocol import PRESETS
 from hbfs.spec.settings import Settings
+
+
+def rank_features(dataset, rows):
+    return best_first(filter_scores("information", dataset, rows))
+
 
 both = pytest.mark.parametrize("rank", [rank_features, rank_interactions])
 

@@ -13,11 +13,6 @@ RARE_LEVEL = 5  # a category's levels with fewer rows than this count as one
 BLOCK_CELLS = 1_000_000
 
 
-def rank_features(dataset: Dataset, rows: Indices) -> Indices:
-    """Most informative first, judged on `rows` alone; equals stay in column order."""
-    return best_first(mutual_information(dataset, sample_rows(rows, MOST_ROWS)))
-
-
 def sample_rows(rows: Indices, most: int) -> Indices:
     """Shuffled, but always alike, so that a ranking depends on the data alone."""
     return np.random.default_rng(0).permutation(rows)[:most]

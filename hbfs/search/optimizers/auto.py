@@ -1,4 +1,4 @@
-"""The default search, which picks its method by the size of the problem."""
+"""hbfs's own search, which picks its method by the size of the problem."""
 
 from typing import Literal
 
@@ -19,7 +19,7 @@ LONGEST_BY_INTERACTION = 24
 
 
 class Auto(Optimizer):
-    """The default: enumeration, neighbours' votes or evolution, as the problem's size suits.
+    """Enumeration, neighbours' votes or evolution, as the problem's size suits.
 
     It scores no subset twice, and none whose size alone rules it out. If it stops short of its
     budget, nothing is left that could be better, so its answer is the optimum, or the true front.
