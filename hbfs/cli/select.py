@@ -82,7 +82,7 @@ def command(
             about: dict[str, Any] = {
                 "target": read.target,
                 "verdict": verdict(selection),
-                "notes": read.notes,
+                "notes": list(dict.fromkeys([*read.notes, *selection.notes])),
             }
             about["columns"] = reduced_columns(read, selection.features)
             about["source_columns"] = len(read.table.names)

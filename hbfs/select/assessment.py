@@ -49,6 +49,14 @@ class Rival(NamedTuple):
     gain: Estimate
 
 
+class Unlearnt(NamedTuple):
+    """Held-out rows that no model could get right, since it trained on none of their class."""
+
+    classes: list[str]
+    rows: int
+    score_without: float  # the selection's, on the other rows
+
+
 @dataclass(frozen=True)
 class Assessment:
     """Of the whole procedure, on the outer folds' test rows."""
@@ -67,6 +75,7 @@ class Assessment:
     judged: dict[str, Judged]
     straightened: bool  # all features got a linear model in place of the additive one
     rival: Rival | None  # where a judge does better with all features than the search's model
+    unlearnt: Unlearnt | None
 
     @property
     def rows(self) -> int:
@@ -75,6 +84,11 @@ class Assessment:
     @property
     def signal(self) -> bool:
         return self.test.found
+
+    @property
+    def signal_lost(self) -> bool:
+        """Whether all features show a signal and the selection none, as limits on it can cause."""
+        return not self.signal and self.all_features.low > self.chance and self.gain.high < 0
 
     @property
     def effect(self) -> Literal["better", "worse", "unclear"]:
@@ -115,6 +129,7 @@ def assess(
     def predict(turn: int, fold: Fold, settings: Settings, mask: Masks) -> Predictions:
         key = turn, len(fold.train), describe(settings.estimator), mask.tobytes()
         if key not in known:
+            fold = Fold(procedure.without_lone(fold.train, np.arange(len(dataset.y))), fold.test)
             known[key] = NarrowedScorer(dataset, [fold], settings, [mask]).predictions(mask)
         return known[key]
 
@@ -169,6 +184,7 @@ def assess(
         judged=judged,
         straightened=any(a is not b for a, b in zip(baseline, own, strict=True)),
         rival=_rival(selected, unselected, pairs, heldout, rng),
+        unlearnt=_unlearnt(selected, heldout),
     )
 
 
@@ -194,6 +210,15 @@ def _thinned(
         rows, rng = max(_FEWEST_TRAINED, rows // 2), np.random.default_rng(settings.seed)
         thinned = [Fold(stratified_sample(dataset, one, rows, rng), test) for one, test in folds]
     return thinned
+
+
+def _unlearnt(selected: Predictions, heldout: HeldOut) -> Unlearnt | None:
+    rows, others = heldout.rows[heldout.unlearnt], np.flatnonzero(~heldout.unlearnt)
+    if not len(rows):
+        return None
+    told_apart = len(np.unique(selected.truth[others])) > 1
+    score = selected.judge(others, others) if told_apart else math.nan
+    return Unlearnt([str(label) for label in np.unique(heldout.dataset.y[rows])], len(rows), score)
 
 
 def _rival(

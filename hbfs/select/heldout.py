@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hbfs.arrays import Floats, Indices
+from hbfs.arrays import Floats, Indices, Masks
 from hbfs.data.dataset import Dataset
 from hbfs.scoring.folds import Fold, SeparateFolds, tested_rows
 
@@ -32,6 +32,14 @@ class HeldOut:
     def mutual(self) -> bool:
         """Whether a tested row helps to predict the rows that predict it."""
         return len(self.folds) > 1 and not self.in_time
+
+    @cached_property
+    def unlearnt(self) -> Masks:
+        """Whether a row's class is absent from the rows that trained its model."""
+        if self.dataset.regression:
+            return np.zeros(len(self.rows), np.bool_)
+        classes = self.dataset.targets
+        return np.concatenate([~np.isin(classes[test], classes[own]) for own, test in self.folds])
 
     @cached_property
     def places(self) -> list[Indices]:

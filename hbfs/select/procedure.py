@@ -8,6 +8,7 @@ import numpy as np
 
 from hbfs.arrays import Indices, Masks
 from hbfs.data.dataset import Dataset
+from hbfs.data.wording import listed, quoted
 from hbfs.errors import HbfsError
 from hbfs.run.limits import Limits
 from hbfs.run.narrowed import NarrowedScorer
@@ -46,6 +47,11 @@ class Procedure:
             )
         if not dataset.regression and dataset.targets.max() == 0:
             raise HbfsError("The target has only one class, so there is nothing to predict.")
+        if dataset.weights is not None and np.ptp(dataset.targets[dataset.weights > 0]) == 0:
+            raise HbfsError(
+                "The rows that weigh more than 0 all have the same target, so there is nothing "
+                "to predict."
+            )
         readers = {name: option.read for name, option in settings_of("select").items()}
         settings = Settings(**read_keys(given, readers) | algorithms[0].overrides)
         settings = _with_defaults(settings, dataset, algorithms[0])
@@ -54,6 +60,30 @@ class Procedure:
         inner = inner and Protocol(NONE, inner).for_dataset(dataset).inner
         budget = plan_search(dataset, algorithms[0], settings, inner)
         return cls(dataset, algorithms[0], settings, inner, budget)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        lone = self.dataset.y[self._lone(np.arange(len(self.dataset.y)))]
+        which = "the class" if len(lone) == 1 else "each of the classes"
+        labels = listed(quoted(str(label)) for label in lone)
+        note = f"Only one row has {which} {labels}, too few to be both learnt and tested."
+        return (*self.dataset.notes, note) if len(lone) else self.dataset.notes
+
+    def without_lone(self, rows: Indices, among: Indices) -> Indices:
+        """Less those that are their class's only one `among` these, if two classes remain.
+
+        Weighed as a whole class, one row would bring in any column that sets it apart.
+        """
+        if self.algorithm.name != PORTFOLIO or not len(lone := self._lone(among)):
+            return rows
+        others = rows[~np.isin(rows, lone)]
+        return others if len(np.unique(self.dataset.targets[others])) > 1 else rows
+
+    def _lone(self, rows: Indices) -> Indices:
+        if self.dataset.regression:
+            return rows[:0]
+        classes = self.dataset.targets[rows].astype(np.intp)
+        return rows[np.bincount(classes)[classes] == 1]
 
     def inner_folds(self, rows: Indices, label: int | str) -> Sequence[Fold]:
         """Of `rows`, or of a sample of them."""
@@ -64,6 +94,7 @@ class Procedure:
 
     def split(self, fold: Fold | None = None, label: int | str = ALL_ROWS) -> Split:
         train, test = fold or (np.arange(len(self.dataset.y)), None)
+        train = self.without_lone(train, among=train)
         inner = self.inner_folds(train, label)
         if self.algorithm.name == PORTFOLIO and len(train) > self.budget.rows:
             train = searched_rows(inner)

@@ -67,7 +67,7 @@ class Selection:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.dataset.notes
+        return self.procedure.notes
 
     @property
     def heldout(self) -> Estimate | None:
@@ -88,10 +88,10 @@ class Selection:
     @property
     def keep_all(self) -> bool:
         """Whether there is a signal, and no subset that was tried keeps all features' score."""
-        if not (assessed := self.assessment) or not assessed.signal:
+        if not (assessed := self.assessment) or not (assessed.signal or assessed.signal_lost):
             return False
         if self.mask.all():
-            return True
+            return assessed.enough is None
         kept = assessed.effect != "worse" and assessed.keeps(assessed.heldout.score)
         beaten = assessed.rival is not None and assessed.rival.gain.high < 0
         return not kept and (beaten or assessed.enough is None)
@@ -207,5 +207,6 @@ def _heldout_facts(assessment: Assessment | None) -> dict[str, Any]:
         "signal_test": a and a.test._asdict(),
         "fold_estimators": a and a.fold_models,
         "effect": a and a.effect,
+        "unlearnt": a and a.unlearnt and a.unlearnt._asdict(),
         "assessed_rows": a and a.rows,
     }

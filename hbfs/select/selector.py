@@ -127,7 +127,7 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         self.model_ = model_name(result.settings)
         self.search_score_ = result.search_score
         self.n_subsets_ = max(result.distinct, len(candidates(result)))
-        self.notes_ = list(map(without_flags, dataset.notes))
+        self.notes_ = list(map(without_flags, procedure.notes))
         self._findings = Findings(procedure, result, split, jobs)
         return self
 

@@ -2,13 +2,15 @@ import numpy as np
 import pytest
 from scipy.stats import mannwhitneyu, spearmanr
 
-from hbfs import select_features
+from hbfs import SwarmSelector, select_features
+from hbfs.errors import HbfsError
 from hbfs.report.select.verdict import verdict
 from hbfs.scoring.folds import Fold, SeparateFolds
 from hbfs.scoring.judge import MeasureMetric
 from hbfs.scoring.predictions import Predictions, join
 from hbfs.scoring.targets import Targets
 from hbfs.select.heldout import HeldOut
+from hbfs.select.procedure import Procedure
 from hbfs.select.signal import signal_test
 
 
@@ -114,3 +116,57 @@ def test_a_selection_that_helps_only_neighbours_is_not_said_to_help(table):
     assert selection.assessment.gain.low > 0
     assert (selection.assessment.effect, selection.keep_all) == ("worse", True)
     assert "all columns reach 1.000 with a linear model" in verdict(selection)[1]
+
+
+def test_a_class_of_one_row_is_named_and_the_score_is_given_without_it(table):
+    X = np.random.default_rng(0).normal(size=(120, 5))
+    y = np.where(X[:, 0] > 0, "cat", "dog").astype("U4")
+    y[5] = "bird"
+    selection = select_features(table(X, y))
+    classes, rows, score = selection.assessment.unlearnt
+    assert (classes, rows) == (["bird"], 1)
+    assert score == pytest.approx(selection.heldout.score * 3 / 2)
+    assert score > 0.95
+    assert f"On the other rows, balanced accuracy is {score:.1%}" in verdict(selection)[2]
+    assert "Only one row has the class 'bird'" in selection.notes[-1]
+
+
+def test_a_class_of_one_row_brings_in_no_column(table):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 12))
+    y = np.where(X[:, 0] + X[:, 1] + rng.normal(size=200) > 0, "cat", "dog").astype("U4")
+    y[5], X[5, 7] = "bird", 4
+    selector = SwarmSelector().fit(X, y)
+    without = SwarmSelector().fit(np.delete(X, 5, axis=0), np.delete(y, 5))
+    assert selector.support_.tolist() == without.support_.tolist()
+    assert "'bird'" in selector.notes_[-1]
+
+
+def test_a_signal_that_the_limits_shut_out_is_not_denied(table):
+    X = np.random.default_rng(0).normal(size=(120, 5))
+    selection = select_features(table(X, X[:, 0] > 0), keep=["f3"], max_features=1)
+    assert (selection.signal, selection.keep_all) == (False, True)
+    assert "all columns together have one" in verdict(selection)[0]
+    assert "keep all" in verdict(selection)[1]
+
+
+def test_weights_that_leave_one_class_are_refused():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    with pytest.raises(HbfsError, match="nothing to predict"):
+        SwarmSelector().fit(X, X[:, 0] > 0, sample_weight=1.0 * (X[:, 0] > 0))
+
+
+def test_a_fold_that_is_left_one_row_of_a_class_searches_without_it(table):
+    X = np.random.default_rng(0).normal(size=(100, 3))
+    y = np.where(np.arange(100) < 2, 2, X[:, 0] > 0)
+    procedure = Procedure.of(table(X, y), None, {}, None)
+    assert procedure.split(Fold(np.arange(1, 100), np.arange(1))).train.tolist() == [*range(2, 100)]
+    assert (len(procedure.split().train), procedure.notes) == (100, ())
+
+
+def test_where_all_are_kept_a_smaller_size_that_does_as_well_is_named(table):
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    selection = select_features(table(X, X @ [1, 1, 0.15], regression=True))
+    assert selection.mask.all()
+    assert not selection.keep_all
+    assert "2 columns scored about as well" in verdict(selection)[1]

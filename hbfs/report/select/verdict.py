@@ -1,7 +1,9 @@
 """Whether the columns predict anything, and whether selecting among them helps."""
 
+import math
 from collections import Counter
 
+from hbfs.data.wording import counted, listed, quoted
 from hbfs.report.select.measure import Measure
 from hbfs.select.assessment import USUAL_JUDGES, Assessment
 from hbfs.select.interval import CONFIDENCE
@@ -26,7 +28,8 @@ def verdict(selection: Selection) -> list[str]:
             "optimistic."
         )
         return [unscored, *selection.notes]
-    return [_signal(assessed, measure), _helps(selection, assessed, measure), *selection.notes]
+    answers = [_signal(assessed, measure), _helps(selection, assessed, measure)]
+    return [*answers, *_unlearnt(assessed, measure), *selection.notes]
 
 
 def model_words(name: str) -> str:
@@ -50,6 +53,11 @@ def _signal(assessed: Assessment, measure: Measure) -> str:
         f"({CONFIDENCE:.0%} interval {measure.interval(heldout)}); chance is "
         f"{measure.text(assessed.chance)}."
     )
+    if assessed.signal_lost:
+        return (
+            f"No signal found in these columns ({evidence}), though all columns together have "
+            f"one. {score} Do not rely on these columns."
+        )
     if not assessed.signal:
         return (
             f"No signal found: new rows are not ranked clearly better than by chance ({evidence}). "
@@ -59,6 +67,19 @@ def _signal(assessed: Assessment, measure: Measure) -> str:
     if heldout.score <= assessed.chance:
         found += " So the order of its predictions is of use, but not the predictions themselves."
     return found
+
+
+def _unlearnt(assessed: Assessment, measure: Measure) -> list[str]:
+    if not assessed.unlearnt:
+        return []
+    classes, rows, score = assessed.unlearnt
+    text = (
+        f"The score counts {counted(rows, 'held-out row')} that no model could get right, of a "
+        f"class that its training rows lacked ({listed(map(quoted, classes))})."
+    )
+    if math.isfinite(score):
+        text += f" On the other rows, {measure.name} is {measure.text(score)}."
+    return [text]
 
 
 def _helps(selection: Selection, assessed: Assessment, measure: Measure) -> str:
@@ -71,10 +92,16 @@ def _helps(selection: Selection, assessed: Assessment, measure: Measure) -> str:
         f"all columns reach {text(rival.all_features)} with {model_words(rival.model)}, and the "
         f"selection at best {text(rival.selection)} ({measure.gain(rival.gain)})"
     )
+    if len(selection.mask) == 1:
+        return "There is only one column, so nothing to select among."
     if selection.mask.all():
         advice = ", so keep all" if selection.keep_all else ""
-        return f"Selection does not help: the search kept every column{advice}."
-    if not assessed.signal:
+        kept = f"Selection does not help: the search kept every column{advice}."
+        if not assessed.signal or not assessed.enough:
+            return kept
+        fewer = counted(assessed.enough, "column")
+        return f"{kept} If you need fewer, {fewer} scored about as well; see --max-features."
+    if not assessed.signal and not assessed.signal_lost:
         return f"Selection does not help: it scores {against}."
     if selection.keep_all:
         loss = others if rival and rival.gain.high < 0 else f"it scores {against}"
@@ -87,7 +114,8 @@ def _helps(selection: Selection, assessed: Assessment, measure: Measure) -> str:
     if assessed.effect == "worse" or not assessed.keeps(assessed.heldout.score):
         more = (assessed.enough or 0) > len(selection.features)
         advice = f" About {assessed.enough} columns kept it; see --min-features." * more
-        return f"Selection does not help, and costs some of the score: {against}.{advice}"
+        costs = "costs" if assessed.gain.high < 0 else "may cost"
+        return f"Selection does not help, and {costs} some of the score: {against}.{advice}"
     if assessed.gain.low > 0:
         return (
             f"Selection helps this model: it scores {against}. But {others}. What it gives "
