@@ -109,7 +109,10 @@ def run(
             candidates.in_whole(mask), error, scorer.score_of(mask, error)
         )
     [mask] = candidates.with_kept(driver.mask[None])
-    accuracy = best[int(mask.sum())].score if settings.scoring == "accuracy" else math.nan
+    size = int(mask.sum())
+    if not given.brief:  # a low score loses its last bit on the way through its error
+        best[size] = best[size]._replace(score=scorer.score(mask))
+    accuracy = best[size].score if settings.scoring == "accuracy" else math.nan
     if settings.scoring != "accuracy" and not dataset.regression and not given.brief:
         accuracy = scorer.predictions(mask).measures()["accuracy"]
     return Result(
