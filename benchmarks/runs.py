@@ -25,6 +25,7 @@ from hbfs.run.splits import protocol_split
 from hbfs.scoring.scorer import make_scorer
 from hbfs.search.algorithm import BUILT_IN
 from hbfs.search.driver import drive
+from hbfs.search.moves.swarm import Checked
 from hbfs.search.optimizer import Optimizer, Problem, Search
 from hbfs.search.problem import make_problem
 from hbfs.search.registry import find_algorithm
@@ -35,7 +36,6 @@ SETTINGS = Settings()
 PEER_ITERATIONS = 3
 LOOP_SAMPLE = 40
 MAFESE_NEEDS = ["mafese", "plotly<6", "kaleido==0.2.1"]
-NOT_SWARMS = {"random", "forward", "filter", "all", "exhaustive", "auto"}
 
 
 def runs(bench: Bench) -> None:
@@ -77,7 +77,8 @@ def runs(bench: Bench) -> None:
 
 
 def swarms(bench: Bench) -> None:
-    names = [name for name in BUILT_IN if name not in NOT_SWARMS]
+    built = {name: find_algorithm(name).build() for name in BUILT_IN}
+    names = [n for n, o in built.items() if isinstance(o, Checked) and not hasattr(o, "objectives")]
     datasets = [load_dataset(name) for name in ("Zoo", "SonarEW", "PenglungEW")]
     columns = [[_own_cost(bench, name, dataset) for name in names] for dataset in datasets]
     ratios = np.array([np.divide(column, median(column)) for column in columns]).max(axis=0)

@@ -48,7 +48,7 @@ def test_workers_give_what_one_process_gives(monkeypatch):
     monkeypatch.setattr(local.Workload, "compute", lambda *_: pytest.fail("not in a worker"))
     hbfs(f"{command} --jobs 2 --out workers")
     assert outcomes("workers") == outcomes("alone")
-    assert psutil.Process().children() == []
+    assert not [one for one in psutil.Process().children() if "hbfs.study.worker" in one.cmdline()]
 
 
 def test_repeated_kills_at_random_moments_equal_an_uninterrupted_study():

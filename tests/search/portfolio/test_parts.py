@@ -62,11 +62,13 @@ def test_a_prefix_predicts_as_weighted_ridge_does(columns):
 
 def test_a_soft_vote_is_the_neighbours_mean_with_one_average_row():
     rng = np.random.default_rng(0)
-    sample = sample_of(rng.normal(size=(100, 4)), rng.normal(size=100))
+    sample = sample_of(rng.normal(size=(1000, 4)), rng.normal(size=1000))
     (train, test), Z, y = sample.fold, sample.table.values[[2, 0]].T, sample.table.targets[0]
-    near = np.square(Z[test, None] - Z[train]).sum(axis=2).argsort(axis=1)[:, :5]
-    expected = (y[train][near].sum(axis=1) + y[train].mean()) / 6
-    assert soft_votes(sample, np.array([2, 0, 1]), np.array([2])).ravel() == pytest.approx(expected)
+    near = np.square(Z[test, None] - Z[train]).sum(axis=2).argsort(axis=1)
+    counts = [int(len(train) ** 0.5 / divisor) for divisor in (4, 2)]
+    expected = [(y[train][near[:, :k]].sum(axis=1) + y[train].mean()) / (k + 1) for k in counts]
+    votes = soft_votes(sample, np.array([2, 0, 1]), np.array([2]))
+    assert votes.ravel() == pytest.approx(np.ravel(expected))
 
 
 def test_pairs_are_found_and_seldom_imagined():
