@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from hbfs.data.wording import counted, listed, quoted
 from hbfs.report.document import Block, Cell, Document, Section, Table
 from hbfs.report.select.columns import column_blocks
-from hbfs.report.select.measure import Measure
+from hbfs.report.select.measure import Measure, thousands_cell
 from hbfs.report.select.plots import front_figure, scores_figure
 from hbfs.report.select.verdict import heldout_model, model_words, verdict
 from hbfs.select.assessment import USUAL_JUDGES, Assessment
@@ -54,13 +54,15 @@ def _scores_table(selection: Selection, assessed: Assessment, measure: Measure) 
     span = str(sizes.min()) if sizes.min() == sizes.max() else f"{sizes.min()} to {sizes.max()}"
     estimates = [
         ("Selection", Cell(span, sizes.mean()), assessed.heldout),
-        ("All columns", _count(len(selection.mask)), assessed.all_features),
+        ("All columns", thousands_cell(len(selection.mask)), assessed.all_features),
     ]
     rows: list[list[Cell | str]] = [
         [name, size, measure.cell(estimate.score), Cell(measure.interval(estimate), estimate.low)]
         for name, size, estimate in estimates
     ]
-    rows += [[name, _count(0), measure.cell(score), ""] for name, score in baselines.items()]
+    rows += [
+        [name, thousands_cell(0), measure.cell(score), ""] for name, score in baselines.items()
+    ]
     note = f"With {heldout_model(assessed)}. Here {selection.protocol.meaning}."
     if selection.protocol.outer != FILE:
         note += " The selected columns come from one more search, on all rows."
@@ -103,7 +105,7 @@ def _front_table(selection: Selection, measure: Measure, whole: bool) -> Table:
 
     rows: list[list[Cell | str]] = [
         [
-            _count(point.size),
+            thousands_cell(point.size),
             measure.cell(point.search_score),
             measure.cell(point.heldout_score),
             names(point.features),
@@ -173,7 +175,3 @@ def _method(selection: Selection) -> Iterator[str]:
         yield "The time limit cut the searches short, so another run may differ."
     elif selection.procedure.budget.rationed:
         yield "A slower model gets fewer subsets; --max-evaluations allows more."
-
-
-def _count(number: int) -> Cell:
-    return Cell(f"{number:,}", number)

@@ -2,6 +2,7 @@
 
 from hbfs.data.wording import listed, quoted
 from hbfs.report.document import Block, Cell, Table
+from hbfs.report.select.measure import thousands_cell
 from hbfs.report.select.plots import effects_figure, importance_figure
 from hbfs.report.select.verdict import model_words
 from hbfs.run.candidates import kept_features
@@ -24,9 +25,9 @@ def column_blocks(selection: Selection, whole: bool) -> list[Block]:
     if whole and (assessed := selection.assessment):
         rows: list[list[Cell | str]] = [
             [
-                _count(turn + 1),
+                thousands_cell(turn + 1),
                 model,
-                _count(mask.sum()),
+                thousands_cell(mask.sum()),
                 ", ".join(selection.dataset.names_of(mask)),
             ]
             for turn, (model, mask) in enumerate(
@@ -87,7 +88,3 @@ def _agreement(selection: Selection) -> str:
     others = [f"{name} ({count})" for name, count in selection.picks.items() if name not in chosen]
     text = f"Stability: {index:z.2f}, where 1 is the same columns in every fold and 0 is chance."
     return text + f" Folds also picked {listed(others, _MOST_OTHERS)}." * bool(others)
-
-
-def _count(number: int) -> Cell:
-    return Cell(f"{number:,}", int(number))

@@ -61,3 +61,7 @@ class Measure:
     def gain(self, gain: Estimate) -> str:
         score, low, high = (self.change(value).text for value in gain)
         return f"{score}{' points' * self.percent}, interval {low} to {high}"
+
+
+def thousands_cell(number: int) -> Cell:
+    return Cell(f"{number:,}", int(number))
