@@ -34,7 +34,7 @@ class _Cache(FunctionCache):
             super().save_overload(signature, result)
 
 
-def compiled(function: Callable[..., Any], inline: bool = True, **options: bool) -> Any:
+def compiled(function: Callable[..., Any], inline: bool = True, **options: Any) -> Any:
     """Compiled on first use, free of the GIL, and cached on disk where a folder is writable."""
     # Numba notices edits to the function's own file only; its cache is filed under this name.
     function.__qualname__ += "_" + source_digest(*_CALLEES)
