@@ -16,7 +16,7 @@ from hbfs.search.filters import filter_scores
 from hbfs.search.filters.information import best_first
 from hbfs.search.optimizer import Optimizer, Problem
 from hbfs.search.problem import make_problem
-from hbfs.spec.settings import Settings
+from hbfs.spec.settings import Settings, prefilter_parts
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Candidates:
         """The prefilter ranks on `rows`. Without any, only the number of features is right."""
         keep = kept_features(dataset, settings)
         present = np.ones_like(keep)
-        name, _, typed = (settings.prefilter or "").partition(":")
-        if name and (count := int(typed)) < (~keep).sum():
+        name, count = prefilter_parts(settings.prefilter) if settings.prefilter else ("", 0)
+        if name and count < (~keep).sum():
             order = np.arange(len(keep))
             if rows is not None:
                 order = best_first(filter_scores(name, dataset, rows, count + keep.sum()))

@@ -32,6 +32,12 @@ def setting(default: Any, read: Reader, metavar: str, help: str, **traits: Any) 
     return field(default=default, metadata={"option": option})
 
 
+def prefilter_parts(prefilter: str) -> tuple[str, int]:
+    """The filter's name and its number of features, from the checked setting."""
+    name, _, count = prefilter.partition(":")
+    return name, int(count)
+
+
 def _prefilter(key: str, value: Any) -> str:
     name, colon, count = text(key, value).partition(":")
     if not colon:

@@ -6,6 +6,7 @@ from hbfs.data.dataset import Dataset
 from hbfs.run.limits import subset_seconds
 from hbfs.run.splits import Split
 from hbfs.scoring.traits import scorer_traits
+from hbfs.spec.settings import prefilter_parts
 from hbfs.study.cell import Cell
 
 _PER_RUN = 2e-3
@@ -20,7 +21,7 @@ def search_seconds(cell: Cell, dataset: Dataset, split: Split) -> float:
         return _PER_SELECTOR + dataset.X.size * _PER_SELECTED_CELL
     settings, features = cell.effective.unpacked(), dataset.X.shape[1]
     if settings.prefilter:
-        features = min(features, int(settings.prefilter.partition(":")[2]))
+        features = min(features, prefilter_parts(settings.prefilter)[1])
     traits = scorer_traits(dataset, settings)
     width = min(features / 2, settings.max_features or features) * float(traits.widths.mean())
     per_subset = subset_seconds(traits, split.inner, width) * _DISTINCT_SHARE

@@ -20,6 +20,7 @@ from hbfs.report.sections.fronts import is_about_fronts, reference_name
 from hbfs.report.sections.group import Group, run_counts
 from hbfs.report.wording import counted, listed
 from hbfs.spec.protocol import LOO
+from hbfs.spec.settings import prefilter_parts
 
 if TYPE_CHECKING:
     from hbfs.study.results import Study
@@ -171,7 +172,7 @@ def _fitness_sentences(group: Group, runs: pd.DataFrame) -> Iterator[str]:
         f"Features were {scaling}."
     )
     if pd.notna(first["prefilter"]):
-        name, _, count = first["prefilter"].partition(":")
+        name, count = prefilter_parts(first["prefilter"])
         yield (
             f"Each search saw only the {count} best features by {_FILTERS.get(name, name)} on its "
             "training rows."

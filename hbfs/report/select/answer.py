@@ -13,6 +13,7 @@ from hbfs.select.budget import PORTFOLIO
 from hbfs.select.interval import CONFIDENCE
 from hbfs.select.result import Selection
 from hbfs.spec.protocol import FILE
+from hbfs.spec.settings import prefilter_parts
 
 _MOST_SIZES = 20
 _MOST_NAMED = 6  # columns spelt out for a size
@@ -146,7 +147,7 @@ def _method(selection: Selection) -> Iterator[str]:
     if (settings.min_features or 1) > 1:
         yield f"Subsets had at least {settings.min_features} columns."
     if settings.prefilter:
-        name, _, count = settings.prefilter.partition(":")
+        name, count = prefilter_parts(settings.prefilter)
         yield f"Each search saw the {count} best columns by {name} on its own rows."
     if settings.max_features and settings.max_features < len(selection.mask):
         yield f"Subsets had at most {counted(settings.max_features, 'column')}."
