@@ -8,7 +8,7 @@ import click
 from hbfs.cli import printable
 from hbfs.cli.reading import reading_options
 from hbfs.data.load import user_path
-from hbfs.data.wording import counted, quoted
+from hbfs.messages import counted, quoted
 
 
 @click.command("apply")

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from hbfs.cli import printable
-from hbfs.data.wording import counted, listed, named
+from hbfs.messages import counted, listed, named
 
 _NOUNS = {"means": "mean", "runs": "run", "rescored": "rescored run"}
 

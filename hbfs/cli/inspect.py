@@ -7,7 +7,7 @@ import click
 
 from hbfs.cli import printable
 from hbfs.cli.reading import echo_notes, reading_options
-from hbfs.data.wording import listed, quoted
+from hbfs.messages import listed, quoted
 
 _MOST_SHOWN = 40
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import click
 
-from hbfs.data.asu import asu_sets
 from hbfs.data.catalogue import dataset_names, entry
+from hbfs.data.remote.asu import asu_sets
 from hbfs.errors import HbfsError
 from hbfs.report.document import Block, Cell, Document, Section, Table
 from hbfs.report.render.terminal import print_document

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from hbfs.data import rowwise
-from hbfs.data.columns import Column
 from hbfs.data.dataset import Dataset
-from hbfs.data.frames import dataset_table
+from hbfs.data.formats.dataframe import dataset_table
 from hbfs.data.options import ALL, FILE_ORDER, NONE, ReadOptions
+from hbfs.data.parsing.column_reader import Column
 from hbfs.data.reading import interpret
+from hbfs.data.roles import rowwise
 from hbfs.data.table import Table
-from hbfs.data.wording import named, quoted
 from hbfs.errors import HbfsError
+from hbfs.messages import named, quoted
 from hbfs.names import match_name
 
 _READ_BOTH = "Read both tables together instead: load_dataset(first, test=second)."

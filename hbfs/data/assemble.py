@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
-from hbfs.data import rowwise
-from hbfs.data.clocks import filled_time
-from hbfs.data.columns import Column, ColumnReader
 from hbfs.data.dataset import Dataset
-from hbfs.data.dependence import ROWS, Dependence
 from hbfs.data.encode import categories, level_labels, stack
-from hbfs.data.heldout import HeldOutTable
-from hbfs.data.identities import group_numbers
-from hbfs.data.mending import Mender
+from hbfs.data.heldout_file import HeldOutTable
+from hbfs.data.leaks.dependence import ROWS, Dependence
+from hbfs.data.leaks.groups import group_numbers
+from hbfs.data.leaks.time_columns import filled_time
+from hbfs.data.mending.mender import Mender
 from hbfs.data.options import FILE_ORDER
-from hbfs.data.roles import Roles
+from hbfs.data.parsing.column_reader import Column, ColumnReader
+from hbfs.data.roles import rowwise
+from hbfs.data.roles.assign import Roles
+from hbfs.data.roles.target import target_values
 from hbfs.data.table import Table
-from hbfs.data.target import target_values
-from hbfs.data.wording import quoted
 from hbfs.errors import HbfsError
+from hbfs.messages import quoted
 
 
 class Assembler:

@@ -7,19 +7,20 @@ from typing import Any
 import numpy as np
 
 from hbfs.arrays import Floats
-from hbfs.data import notes, rowwise
-from hbfs.data.clocks import filled_time
-from hbfs.data.columns import Column, ColumnReader
+from hbfs.data import notes
 from hbfs.data.dataset import Dataset
-from hbfs.data.dependence import ROWS, Clues, find_dependence
-from hbfs.data.frames import as_table
-from hbfs.data.identities import group_numbers
-from hbfs.data.leaks import gives_away
-from hbfs.data.mending import Mender
+from hbfs.data.formats.dataframe import as_table
+from hbfs.data.leaks.dependence import ROWS, Clues, find_dependence
+from hbfs.data.leaks.giveaways import gives_away
+from hbfs.data.leaks.groups import group_numbers
+from hbfs.data.leaks.time_columns import filled_time
+from hbfs.data.mending.mender import Mender
 from hbfs.data.naming import names_a_record, names_an_id
 from hbfs.data.options import FILE_ORDER, NONE, ReadOptions
+from hbfs.data.parsing.column_reader import Column, ColumnReader
+from hbfs.data.roles import rowwise
+from hbfs.data.roles.target import decide_task, target_values
 from hbfs.data.table import Table, frame_table
-from hbfs.data.target import decide_task, target_values
 from hbfs.errors import HbfsError
 
 

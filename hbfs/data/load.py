@@ -65,14 +65,14 @@ def is_bundled(source: object) -> bool:
 
 def _table(source: Source, options: ReadOptions) -> "Table":
     """With a sample in each row, and with any labels from a second file."""
-    from hbfs.data.layout import check_width
-    from hbfs.data.orientation import upright
+    from hbfs.data.layout.grid import check_width
+    from hbfs.data.layout.orientation import upright
 
     table = read_table(source, options)
     with _blamed(source):
         table = upright(table, options)
         if options.labels is not None:
-            from hbfs.data.label_file import with_labels
+            from hbfs.data.layout.label_file import with_labels
 
             table = with_labels(table, user_path(options.labels), options)
         check_width(len(table.columns), table.unit)
@@ -82,7 +82,7 @@ def _table(source: Source, options: ReadOptions) -> "Table":
 def read_table(source: Source, options: ReadOptions) -> "Table":
     """The columns as the source has them."""
     if not isinstance(source, str | os.PathLike):
-        from hbfs.data.frames import as_table, is_frame
+        from hbfs.data.formats.dataframe import as_table, is_frame
 
         if not is_frame(source):
             kind = type(source).__name__
@@ -93,18 +93,18 @@ def read_table(source: Source, options: ReadOptions) -> "Table":
             )
         return as_table(source)
     if is_bundled(source):
-        from hbfs.data.frames import dataset_table
+        from hbfs.data.formats.dataframe import dataset_table
 
         return dataset_table(catalogue.load_bundled(str(source)), "a bundled dataset")
     if _is_remote(source):
-        from hbfs.data.formats.remote import fetch
+        from hbfs.data.remote.uci_openml import fetch
 
         with _blamed(source):
             return fetch(str(source).casefold())
     from hbfs.data.formats.detect import read_file
 
     if _is_asu(source):
-        from hbfs.data.asu import asu_file
+        from hbfs.data.remote.asu import asu_file
 
         with _blamed(source):
             return read_file(asu_file(str(source)[len(_ASU) :]), options)
@@ -163,7 +163,7 @@ def _name(source: Source) -> str:
     if _is_remote(source):
         return str(source).casefold().replace(":", "-")
     if _is_asu(source):
-        from hbfs.data.asu import asu_set
+        from hbfs.data.remote.asu import asu_set
 
         return asu_set(str(source)[len(_ASU) :]).name
     path = Path(source)

@@ -5,13 +5,13 @@ from collections import defaultdict
 import numpy as np
 
 from hbfs.arrays import Indices
-from hbfs.data import screening
-from hbfs.data.columns import Column
 from hbfs.data.dataset import Dataset
-from hbfs.data.leaks import joint_leak, leaking_features
+from hbfs.data.leaks.giveaways import joint_leak, leaking_features
+from hbfs.data.parsing.column_reader import Column
+from hbfs.data.roles import screening
+from hbfs.data.roles.target import gap_like_labels
 from hbfs.data.table import Table
-from hbfs.data.target import gap_like_labels
-from hbfs.data.wording import counted, listed, named, quoted
+from hbfs.messages import counted, listed, named, quoted
 
 _MOST_REMARKS, _MOST_PARTS = 5, 30
 

@@ -9,20 +9,21 @@ import numpy as np
 import pyarrow as pa
 
 from hbfs.arrays import Indices
-from hbfs.data import notes, screening
+from hbfs.data import notes
 from hbfs.data.assemble import Assembler
-from hbfs.data.columns import Column, ColumnReader
 from hbfs.data.dataset import Dataset
-from hbfs.data.dependence import ROWS, Clues, Dependence, find_dependence
-from hbfs.data.identities import record_reasons
-from hbfs.data.mending import Mender
+from hbfs.data.leaks.dependence import ROWS, Clues, Dependence, find_dependence
+from hbfs.data.leaks.groups import record_reasons
+from hbfs.data.mending.mender import Mender
 from hbfs.data.naming import names_a_record, names_a_time, names_an_id
 from hbfs.data.options import ReadOptions
-from hbfs.data.roles import DROPPED, Roles, assign_roles
+from hbfs.data.parsing.column_reader import Column, ColumnReader
+from hbfs.data.roles import screening
+from hbfs.data.roles.assign import DROPPED, Roles, assign_roles
+from hbfs.data.roles.target import decide_task
 from hbfs.data.table import Table
-from hbfs.data.target import decide_task
-from hbfs.data.wording import counted, quoted
 from hbfs.errors import HbfsError
+from hbfs.messages import counted, quoted
 
 if TYPE_CHECKING:
     import pandas as pd

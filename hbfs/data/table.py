@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hbfs.arrays import Floats
-from hbfs.data.limits import check_limit, check_size
 from hbfs.data.naming import names_a_label, names_an_id
-from hbfs.data.wording import named
+from hbfs.data.size_limits import check_limit, check_size
 from hbfs.errors import HbfsError
+from hbfs.messages import named
 from hbfs.names import match_name
 
 if TYPE_CHECKING:

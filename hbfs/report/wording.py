@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from hbfs.data.wording import counted
+from hbfs.messages import counted
 
 __all__ = ["counted", "listed", "span"]
 

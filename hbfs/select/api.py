@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from joblib import cpu_count
 
-from hbfs.data.copies import group_copies
 from hbfs.data.dataset import Dataset
+from hbfs.data.leaks.copies import group_copies
 from hbfs.data.load import load_dataset
 from hbfs.data.options import READING_KEYS
-from hbfs.data.wording import quoted
 from hbfs.errors import HbfsError
+from hbfs.messages import quoted
 from hbfs.run.narrowed import NarrowedScorer
 from hbfs.run.splits import divide
 from hbfs.run.streams import stream

@@ -8,8 +8,8 @@ import numpy as np
 
 from hbfs.arrays import Indices, Masks
 from hbfs.data.dataset import Dataset
-from hbfs.data.wording import listed, quoted
 from hbfs.errors import HbfsError
+from hbfs.messages import listed, quoted
 from hbfs.run.limits import Limits
 from hbfs.run.narrowed import NarrowedScorer
 from hbfs.run.run import Result, Subset, run

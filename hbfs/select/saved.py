@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from hbfs.data.header import Profile
-from hbfs.data.label_file import with_labels
+from hbfs.data.layout.header import Profile
+from hbfs.data.layout.label_file import with_labels
+from hbfs.data.layout.orientation import transposed, upright
 from hbfs.data.load import Source, read_table, user_path
 from hbfs.data.options import ReadOptions
-from hbfs.data.orientation import transposed, upright
 from hbfs.data.table import Table, as_text, first_rows, tidy_name
-from hbfs.data.wording import counted, named
 from hbfs.errors import HbfsError
+from hbfs.messages import counted, named
 
 _POSITION = re.compile(r"(column|f)(\d+)")
 

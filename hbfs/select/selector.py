@@ -17,10 +17,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from hbfs.arrays import Floats, Indices, Masks
-from hbfs.data.copies import group_copies
 from hbfs.data.dataset import Dataset
 from hbfs.data.encode import encode_frame
-from hbfs.data.frames import is_frame
+from hbfs.data.formats.dataframe import is_frame
+from hbfs.data.leaks.copies import group_copies
 from hbfs.data.options import NONE, TASKS
 from hbfs.errors import HbfsError
 from hbfs.names import match_name

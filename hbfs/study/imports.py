@@ -12,8 +12,8 @@ import numpy as np
 
 from hbfs.arrays import Masks
 from hbfs.data import catalogue
-from hbfs.data.wording import quoted
 from hbfs.errors import HbfsError
+from hbfs.messages import quoted
 from hbfs.names import match_name
 from hbfs.search.optimizer import Optimizer, Problem, Search
 from hbfs.spec.protocol import Protocol

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from tabulate import tabulate
 
-from hbfs.data.wording import one_line
+from hbfs.messages import one_line
 from hbfs.spec.protocol import Protocol
 from hbfs.study.cell import Cell
 from hbfs.study.record import Record

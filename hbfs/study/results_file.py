@@ -7,8 +7,8 @@ from typing import Any
 
 from hbfs.data.load import read_table
 from hbfs.data.options import ReadOptions
-from hbfs.data.wording import quoted
 from hbfs.errors import HbfsError
+from hbfs.messages import quoted
 from hbfs.names import match_name
 from hbfs.study.scores import CLASS_MEASURES, NUMBER_MEASURES
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hbfs.data.catalogue import dataset_names, entry
-from hbfs.data.copies import group_copies
 from hbfs.data.dataset import Dataset
+from hbfs.data.leaks.copies import group_copies
 from hbfs.data.load import is_bundled, load_dataset, read_source
 from hbfs.errors import HbfsError
 from hbfs.scoring.measures import positive_class

@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from hbfs.data import limits, store
+from hbfs.data import size_limits
 from hbfs.data.formats import delimited
 from hbfs.data.formats.detect import decode
+from hbfs.data.layout import column_store
 
 HEADER = "größe,weight,city,class"
 ROWS = [
@@ -208,21 +209,21 @@ def test_a_bad_file_is_refused_with_its_cause(refusal, content, message):
 
 @pytest.mark.parametrize(("unit", "limit"), [("rows", 8), ("columns", 4), ("cells", 32)])
 def test_a_limit_admits_its_own_size_and_no_more(read, refusal, monkeypatch, unit, limit):
-    monkeypatch.setitem(limits.LIMITS, unit, limit)
+    monkeypatch.setitem(size_limits.LIMITS, unit, limit)
     assert len(read(TEXT).frame) == 8
-    monkeypatch.setitem(limits.LIMITS, unit, limit - 1)
+    monkeypatch.setitem(size_limits.LIMITS, unit, limit - 1)
     assert f"more than {limit - 1} {unit}" in refusal(TEXT)
 
 
 def test_too_much_is_refused_before_it_is_parsed(refusal, monkeypatch):
     assert "more than 2,000,000 rows" in refusal(b"\xff\n" * 2_100_000)
-    monkeypatch.setitem(limits.LIMITS, "bytes", 1000)
+    monkeypatch.setitem(size_limits.LIMITS, "bytes", 1000)
     assert "more than 1,000 bytes" in refusal(gzip.compress(bytes(2000)))
 
 
 def test_batches_and_blocks_do_not_change_the_values(read, monkeypatch):
-    monkeypatch.setattr(store, "_BATCH_CELLS", 5)
-    monkeypatch.setattr(store, "_BLOCK_ROWS", 3)
+    monkeypatch.setattr(column_store, "_BATCH_CELLS", 5)
+    monkeypatch.setattr(column_store, "_BLOCK_ROWS", 3)
     np.testing.assert_array_equal(read(TEXT).dataset.X.T, X)
 
 

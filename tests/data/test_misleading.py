@@ -6,7 +6,7 @@ import pytest
 
 from hbfs import load_dataset
 from hbfs.data.encode import encode_frame
-from hbfs.data.extremes import usual_range
+from hbfs.data.mending.outliers import usual_range
 from hbfs.errors import HbfsError
 
 ROWS = 300

@@ -14,9 +14,8 @@ import scipy.io
 from click.testing import CliRunner
 
 from hbfs.cli import main
-from hbfs.data import asu
-from hbfs.data.formats import remote
 from hbfs.data.load import read_source
+from hbfs.data.remote import asu, uci_openml
 from hbfs.errors import HbfsError
 from hbfs.study.sources import Sources
 
@@ -189,7 +188,7 @@ def test_uci_labels_that_its_client_takes_for_gaps_stay_labels(server):
 @pytest.mark.parametrize("fault", [SILENT, STALLED], ids=["silent", "stalled"])
 @pytest.mark.parametrize("step", [0, -1], ids=["description", "data"])
 def test_a_server_that_hangs_is_given_up(server, monkeypatch, repository, fault, step):
-    monkeypatch.setattr(remote, "TIMEOUT", 0.2)
+    monkeypatch.setattr(uci_openml, "TIMEOUT", 0.2)
     source = repository(server)
     server.answers[list(server.answers)[step]] = fault
     with pytest.raises(HbfsError, match=r"cannot be reached .*timed out"):

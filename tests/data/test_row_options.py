@@ -7,8 +7,8 @@ import pytest
 from scipy import sparse
 
 from hbfs import load_dataset
-from hbfs.data.copies import group_copies
 from hbfs.data.encode import encode_frame
+from hbfs.data.leaks.copies import group_copies
 from hbfs.data.load import read_source
 from hbfs.errors import HbfsError
 

@@ -13,7 +13,7 @@ import pyreadstat
 import pytest
 import scipy.io
 
-from hbfs.data import limits
+from hbfs.data import size_limits
 
 ROWS, LONG = 400, "x" * 2000
 COLUMNS = {"a": np.arange(ROWS) % 7, "class": np.arange(ROWS) % 2}
@@ -89,7 +89,7 @@ FILES = {
 def test_the_limit_holds_for_what_a_file_unpacks_to(refusal, monkeypatch, tmp_path, form):
     FILES[form](tmp_path / "packed")
     content = (tmp_path / "packed").read_bytes()
-    monkeypatch.setitem(limits.LIMITS, "bytes", 200_000)
+    monkeypatch.setitem(size_limits.LIMITS, "bytes", 200_000)
     assert len(content) < 60_000
     assert "more than 200,000 bytes" in refusal(content)
 
@@ -97,11 +97,11 @@ def test_the_limit_holds_for_what_a_file_unpacks_to(refusal, monkeypatch, tmp_pa
 @pytest.mark.parametrize("form", ["parquet text", "parquet deltas", "parquet nested", "workbook"])
 def test_a_file_within_the_limit_is_read(read, monkeypatch, tmp_path, form):
     FILES[form](tmp_path / "packed")
-    monkeypatch.setitem(limits.LIMITS, "bytes", 900_000)
+    monkeypatch.setitem(size_limits.LIMITS, "bytes", 900_000)
     assert read((tmp_path / "packed").read_bytes(), drop="note").dataset.X.shape == (ROWS, 1)
 
 
 def test_the_values_in_a_parquet_list_count_as_cells(refusal, monkeypatch):
     parquet([[0] * 500] * ROWS)(file := io.BytesIO())
-    monkeypatch.setitem(limits.LIMITS, "cells", 100_000)
+    monkeypatch.setitem(size_limits.LIMITS, "cells", 100_000)
     assert "more than 100,000 cells" in refusal(file.getvalue())

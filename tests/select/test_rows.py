@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hbfs.data.copies import group_copies
+from hbfs.data.leaks.copies import group_copies
 from hbfs.select.procedure import Procedure
 from hbfs.select.sampling import stratified_sample
 

@@ -10,10 +10,10 @@ import clevercsv
 import pyarrow as pa
 import pyarrow.csv
 
-from hbfs.data.layout import find_table
-from hbfs.data.limits import LIMITS, check_limit
+from hbfs.data.layout.column_store import Run
+from hbfs.data.layout.grid import find_table
 from hbfs.data.options import ReadOptions
-from hbfs.data.store import Run
+from hbfs.data.size_limits import LIMITS, check_limit
 from hbfs.data.table import Table
 from hbfs.errors import HbfsError
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import chardet
 
-from hbfs.data.formats.packing import ZIP, damage_reported, holds_arrays, read_bytes
-from hbfs.data.limits import check_size
+from hbfs.data.formats.archives import ZIP, damage_reported, holds_arrays, read_bytes
 from hbfs.data.options import ReadOptions
+from hbfs.data.size_limits import check_size
 from hbfs.data.table import Table
 from hbfs.errors import HbfsError
 
@@ -101,7 +101,7 @@ def decode(content: bytes, given: str | None) -> tuple[str, str]:
 
 def _read_text(text: str, options: ReadOptions) -> Table:
     if _ARFF.match(text):
-        from hbfs.data.formats.weka import read_arff
+        from hbfs.data.formats.arff import read_arff
 
         with damage_reported("ARFF"):
             return read_arff(text)

@@ -19,14 +19,14 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from hbfs.data.cells import without
-from hbfs.data.formats.packing import ZIP
-from hbfs.data.layout import find_table
-from hbfs.data.limits import check_limit, check_size
+from hbfs.data.formats.archives import ZIP
+from hbfs.data.layout.grid import find_table
 from hbfs.data.options import ReadOptions
+from hbfs.data.parsing.cells import without
+from hbfs.data.size_limits import check_limit, check_size
 from hbfs.data.table import Table
-from hbfs.data.wording import named, quoted
 from hbfs.errors import HbfsError
+from hbfs.messages import named, quoted
 from hbfs.names import match_name
 
 _FEWEST_TABLE_ROWS, _SAMPLED_ROWS = 5, 100

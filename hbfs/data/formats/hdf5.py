@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse
 
 from hbfs.data.formats.variables import check_shape, variables_table
-from hbfs.data.limits import check_limit
 from hbfs.data.options import ReadOptions
+from hbfs.data.size_limits import check_limit
 from hbfs.data.table import Table
 from hbfs.errors import HbfsError
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from sklearn.datasets import load_svmlight_file
 
-from hbfs.data.limits import check_size
+from hbfs.data.size_limits import check_size
 from hbfs.data.table import Table, matrix_table
-from hbfs.data.wording import quoted
 from hbfs.errors import HbfsError
+from hbfs.messages import quoted
 
 
 def read_libsvm(text: str) -> Table:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import scipy.io
 
 from hbfs.data.formats.variables import check_shape, variables_table
-from hbfs.data.limits import check_limit
 from hbfs.data.options import ReadOptions
+from hbfs.data.size_limits import check_limit
 from hbfs.data.table import Table
 
 _HEADER, _TAG, _MATRIX, _COMPRESSED = 128, 8, 14, 15

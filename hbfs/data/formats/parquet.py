@@ -5,7 +5,7 @@ from contextlib import suppress
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from hbfs.data.limits import check_limit, check_size
+from hbfs.data.size_limits import check_limit, check_size
 from hbfs.data.table import Table, text_bytes
 
 _MEASURED_ROWS = 256  # at a time, where text is stored as its difference from the row before

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyreadstat
 
-from hbfs.data.limits import LIMITS, check_limit, check_size
+from hbfs.data.size_limits import LIMITS, check_limit, check_size
 from hbfs.data.table import Table, frame_table
 
 

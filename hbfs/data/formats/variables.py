@@ -8,12 +8,12 @@ import pyarrow as pa
 import scipy.sparse
 from numpy.typing import NDArray
 
-from hbfs.data.limits import check_size
 from hbfs.data.naming import names_a_label
 from hbfs.data.options import ReadOptions
+from hbfs.data.size_limits import check_size
 from hbfs.data.table import TRANSPOSED, Table, matrix_table
-from hbfs.data.wording import listed, named, quoted
 from hbfs.errors import HbfsError
+from hbfs.messages import listed, named, quoted
 
 Array: TypeAlias = NDArray[Any]
 _FEATURE_NAMES = ("x", "fea", "feat", "features", "data", "inputs")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from hbfs.data.wording import one_line
+from hbfs.messages import one_line
 from hbfs.report.document import Document, Figure, Passage, Table, Verbatim
 from hbfs.report.render.drawing import render_figure
 

@@ -7,7 +7,7 @@ two-column paper. It is set in 8 pt, and split so that no page need shrink it be
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from hbfs.data.wording import one_line
+from hbfs.messages import one_line
 from hbfs.report.document import Block, Cell, Document, Figure, Passage, Section, Table, Verbatim
 from hbfs.report.render.latex_text import CHARACTER_MACRO, escape
 from hbfs.report.render.layout import Column, fit, wrap

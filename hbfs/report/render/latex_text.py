@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from hbfs.data.wording import one_line
+from hbfs.messages import one_line
 
 # \hbfschar{character}{code}: the character if the document can set it, and else its code point.
 # pdflatex stops at a character that no loaded font encoding declares.

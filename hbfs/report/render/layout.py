@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from hbfs.data.wording import one_line
+from hbfs.messages import one_line
 from hbfs.report.document import Cell, Table
 
 Measure = Callable[[str], float]

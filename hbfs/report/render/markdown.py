@@ -4,7 +4,7 @@ import re
 
 from tabulate import tabulate
 
-from hbfs.data.wording import one_line
+from hbfs.messages import one_line
 from hbfs.report.document import Block, Cell, Document, Figure, Passage, Section, Table, Verbatim
 
 

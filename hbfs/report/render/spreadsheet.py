@@ -5,7 +5,7 @@ import io
 import math
 import re
 
-from hbfs.data.wording import one_line
+from hbfs.messages import one_line
 from hbfs.report.document import Cell, Table
 
 _NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?%?")

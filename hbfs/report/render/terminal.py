@@ -8,7 +8,7 @@ from itertools import zip_longest
 import click
 from rich.cells import cell_len
 
-from hbfs.data.wording import one_line
+from hbfs.messages import one_line
 from hbfs.report.document import Block, Cell, Document, Passage, Table, Verbatim
 from hbfs.report.render.layout import Column, fit, wrap
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from hbfs.data.wording import counted, listed, quoted
+from hbfs.messages import counted, listed, quoted
 from hbfs.report.document import Block, Cell, Document, Section, Table
 from hbfs.report.select.columns import column_blocks
 from hbfs.report.select.measure import Measure, thousands_cell

@@ -1,6 +1,6 @@
 """What each selected column does, and how far the folds agree on it."""
 
-from hbfs.data.wording import listed, quoted
+from hbfs.messages import listed, quoted
 from hbfs.report.document import Block, Cell, Table
 from hbfs.report.select.measure import thousands_cell
 from hbfs.report.select.plots import effects_figure, importance_figure

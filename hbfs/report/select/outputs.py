@@ -13,8 +13,8 @@ from hbfs.errors import HbfsError
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from hbfs.data.columns import ColumnReader
     from hbfs.data.options import ReadOptions
+    from hbfs.data.parsing.column_reader import ColumnReader
     from hbfs.data.reading import Reading
     from hbfs.data.table import Table
 
@@ -90,7 +90,7 @@ def write_columns(
     import pyarrow as pa
     from pyarrow import parquet
 
-    from hbfs.data.columns import ColumnReader
+    from hbfs.data.parsing.column_reader import ColumnReader
 
     names = [table.names[index] for index in columns]
     if _format(path) == ".parquet":

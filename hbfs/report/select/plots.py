@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hbfs.data.wording import one_line, quoted
+from hbfs.messages import one_line, quoted
 from hbfs.report.document import Figure
 from hbfs.report.sections.panels import add_legend, styles
 from hbfs.select.assessment import Assessment

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from hbfs.data.wording import counted, listed, quoted
+from hbfs.messages import counted, listed, quoted
 from hbfs.report.select.measure import Measure
 from hbfs.select.assessment import USUAL_JUDGES, Assessment
 from hbfs.select.interval import CONFIDENCE

@@ -1,0 +1,1 @@
+"""Where the table stands in a file, and which way up."""

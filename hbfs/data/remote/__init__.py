@@ -1,0 +1,1 @@
+"""Datasets that are downloaded once and then kept."""
