@@ -31,6 +31,9 @@ def probability(transfer: Transfer, velocities: ArrayLike) -> Floats:
 
 
 def binarise(transfer: Transfer, moved: Floats, start: Floats, rng: np.random.Generator) -> Masks:
-    """The masks of agents that moved, within [0, 1], from `start` to `moved`."""
+    """The masks of agents that moved, within [0, 1], from `start` to `moved`.
+
+    `transfer` is "s1" to "s4", "v1" to "v4", or "threshold".
+    """
     names: dict[str, Transfer] = {name: name for name in get_args(Transfer)}
     return moved >= draw_cuts(names[match_name(transfer, names, "transfer function")], start, rng)

@@ -60,7 +60,7 @@ def is_bundled(name: str) -> bool:
 
 
 def entry(name: str) -> Entry:
-    """Names ignore letter case and answer without their `EW`."""
+    """A bundled set's shape, checksum, source and credit. Letter case and `EW` are optional."""
     return _entries()[match_name(name, _entries(), "dataset", _short_names())]
 
 

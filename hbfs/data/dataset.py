@@ -16,22 +16,39 @@ _BY_ROW = ("X", "y", "groups", "time", "weights", "given_test")
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A column of `X` for each feature: numbers, or a category's level codes; NaN is missing."""
+    """A table, ready for a search. `load_dataset` makes one.
+
+    Attributes:
+        name: Its name in results and reports.
+        X: A column for each feature: numbers, or a category's level codes. NaN is a gap.
+        y: The labels as the source has them, or a regression's numbers.
+        feature_names: Of the columns of `X`.
+        categorical: The features whose values are level codes.
+        regression: Whether `y` holds amounts.
+        groups: Rows of one group stay on one side of every split.
+        scaling: Applied unless the user names another.
+        time: When each row arose; splits then test later rows on earlier ones.
+        weights: How much each row counts, in fitting and in scoring.
+        given_test: The rows that came from a test file.
+        notes: What qualifies any score on it, such as a leak.
+        bundled: If so, equal rows are separate observations, as in the papers.
+        levels: For each category, the labels of its codes.
+    """
 
     name: str
     X: Floats
-    y: NDArray[Any]  # the labels as the source has them, or a regression's numbers
+    y: NDArray[Any]
     feature_names: list[str]
-    categorical: tuple[int, ...] = ()  # the features whose values are level codes
+    categorical: tuple[int, ...] = ()
     regression: bool = False
-    groups: Indices | None = None  # rows of one group stay on one side of every split
-    scaling: str = "minmax"  # applied unless the user names another
-    time: Floats | None = None  # when each row arose; splits then test later rows on earlier ones
-    weights: Floats | None = None  # how much each row counts, in fitting and in scoring
-    given_test: Masks | None = None  # the rows that came from a test file
-    notes: tuple[str, ...] = ()  # what qualifies any score on it, such as a leak
-    bundled: bool = False  # then equal rows are separate observations, as in the papers
-    levels: Mapping[str, Any] = field(default_factory=dict)  # by category, its codes' labels
+    groups: Indices | None = None
+    scaling: str = "minmax"
+    time: Floats | None = None
+    weights: Floats | None = None
+    given_test: Masks | None = None
+    notes: tuple[str, ...] = ()
+    bundled: bool = False
+    levels: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def targets(self) -> Floats:
@@ -52,6 +69,7 @@ class Dataset:
         return checksum.hexdigest()[:16]
 
     def names_of(self, mask: Masks) -> list[str]:
+        """The names of the features in a Boolean mask."""
         return [self.feature_names[feature] for feature in np.flatnonzero(mask)]
 
     def take(self, rows: Indices) -> "Dataset":

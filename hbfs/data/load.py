@@ -5,32 +5,38 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Unpack
 
 from hbfs.data import catalogue
 from hbfs.data.options import ALL, NONE, ReadOptions
 from hbfs.errors import HbfsError
+from hbfs.keywords import ReadKeywords, Source
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from hbfs.data.dataset import Dataset
     from hbfs.data.reading import Reading
     from hbfs.data.table import Table
 
-Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 _REMOTE = ("uci:", "openml:")
 _ASU = "asu:"
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 def load_dataset(
-    name_or_path: "Source | Dataset", target: str | int | None = None, **options: Any
+    name_or_path: "Source | Dataset",
+    target: str | int | None = None,
+    **options: Unpack[ReadKeywords],
 ) -> "Dataset":
-    """A bundled name, a file, `asu:NAME`, `uci:ID`, `openml:ID`, a DataFrame or a Dataset.
+    """Reads a table as the commands do.
 
-    `target` is a column's name, its number from 1, "first" or "last". The options are the
-    fields of `ReadOptions`. `read_source` also tells how the source was read.
+    Args:
+        name_or_path: A bundled name, a file, `asu:NAME`, `uci:ID`, `openml:ID` or a DataFrame.
+            A `Dataset` is returned as it is, and takes only `time` and `test`.
+        target: The column to predict: its name, its number from 1, "first" or "last".
+        **options: The flags of `hbfs inspect`; see `ReadKeywords`.
+
+    Returns:
+        The features and the target. Its `notes` name any leak, and what was inferred or mended.
     """
     from hbfs.data.dataset import Dataset
 
@@ -43,7 +49,9 @@ def load_dataset(
     return read_source(name_or_path, target, **options).dataset
 
 
-def read_source(source: Source, target: str | int | None = None, **options: Any) -> "Reading":
+def read_source(
+    source: Source, target: str | int | None = None, **options: Unpack[ReadKeywords]
+) -> "Reading":
     """Like `load_dataset`, with the original values and an account of the reading."""
     from hbfs.data.reading import interpret
 
@@ -87,11 +95,10 @@ def read_table(source: Source, options: ReadOptions) -> "Table":
         if not is_frame(source):
             kind = type(source).__name__
             raise HbfsError(f"A dataset is a name, a path or a DataFrame, not {kind}.")
-        if options.transpose and hasattr(source, "reset_index"):  # the index names the features
-            source = source.reset_index(
-                drop=source.index.dtype.kind == "i" and not source.index.name
-            )
-        return as_table(source)
+        frame: Any = source
+        if options.transpose and hasattr(frame, "reset_index"):  # the index names the features
+            frame = frame.reset_index(drop=frame.index.dtype.kind == "i" and not frame.index.name)
+        return as_table(frame)
     if is_bundled(source):
         from hbfs.data.formats.dataframe import dataset_table
 

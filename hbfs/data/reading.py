@@ -35,15 +35,30 @@ _MOST_OTHERS = 50  # columns that are looked at although they are left out
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """What `read_source` returns.
+
+    Attributes:
+        dataset: As `load_dataset` gives it.
+        target: The target column's name.
+        groups: The name of the column of groups, if any.
+        time: That of the time; None also where the rows' own order is the time.
+        weights: That of the weights.
+        rows: The rows of `frame` that have a target; a test file's follow them.
+        kinds: Of each feature: "number", "date" or "category".
+        left_out: Why each other column is not a feature.
+        summary: How the source was read, and what it holds.
+        warnings: What may be wrong with it.
+    """
+
     dataset: Dataset
     target: str
-    groups: str | None  # the column's name
-    time: str | None  # likewise; None also where the rows' own order is the time
+    groups: str | None
+    time: str | None
     weights: str | None
-    rows: Indices  # the rows of `frame` that have a target; a test file's follow them
-    kinds: list[str]  # of each feature: "number", "date" or "category"
-    left_out: dict[str, str]  # why each other column is not a feature
-    summary: list[str]  # how the source was read, and what it holds
+    rows: Indices
+    kinds: list[str]
+    left_out: dict[str, str]
+    summary: list[str]
     warnings: list[str]
     table: Table = field(repr=False)
 

@@ -38,7 +38,20 @@ def report_study(
     algorithms: Names = None,
     datasets: Names = None,
 ) -> list[Path]:
-    """Writes what `hbfs report DIRECTORY` writes, and returns the files' paths."""
+    """Writes what `hbfs report` writes. It runs no search and imports no plug-in.
+
+    Args:
+        directory: The study's folder.
+        formats: Any of "md", "latex", "csv" and "html".
+        out: The folder for the files; by default `report` in the study's.
+        control: The algorithm that the others are tested against; by default the first.
+        metric: What is tested; by default the held-out score, or else the search's.
+        algorithms: Only these, in this order.
+        datasets: Only these, in this order.
+
+    Returns:
+        The files' paths.
+    """
     formats, study = parse_formats(formats), open_study(directory)
     document = study_document(study, control, metric, algorithms, datasets)
     return write_report(document, report_folder(study, out), formats)

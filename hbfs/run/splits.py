@@ -19,11 +19,18 @@ _MOST_CELLS = 500_000_000  # in the folds that leave out one group each, a table
 
 
 class Split(NamedTuple):
-    """The rows of one run, by their places in the dataset."""
+    """The rows of one run, by their places in the dataset.
 
-    train: Indices  # what the chosen subset's model, a prefilter and a selector learn from
-    test: Indices | None  # what the search never sees
-    inner: Sequence[Fold]  # on which the search scores subsets
+    Attributes:
+        train: What the chosen subset's model, a prefilter and a selector learn from. Ties between
+            neighbours go by their order.
+        test: What the search never sees; None where nothing is held out.
+        inner: The `(train, test)` folds on which the search scores subsets.
+    """
+
+    train: Indices
+    test: Indices | None
+    inner: Sequence[Fold]
 
     @property
     def heldout(self) -> Fold | None:

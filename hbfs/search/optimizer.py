@@ -1,15 +1,16 @@
 """What an optimizer is, and what it is told."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field, fields
 from inspect import get_annotations
-from typing import ClassVar, NoReturn, TypeAlias, dataclass_transform
+from typing import Any, ClassVar, NoReturn, TypeAlias, dataclass_transform
 
 import numpy as np
 
 from hbfs.arrays import Floats, Indices, Masks
 from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
+from hbfs.keywords import Estimator
 
 Search: TypeAlias = Generator[Masks, Floats, None]
 
@@ -20,22 +21,38 @@ def _no_data(*_: str) -> NoReturn:
 
 @dataclass(frozen=True)
 class Problem:
+    """What an optimizer is told. Whatever it learns of the data comes from training rows alone.
+
+    Attributes:
+        features: The number of features.
+        agents: The size of the population.
+        iterations: T. Under `max_evaluations` it follows from the budget.
+        budget: Evaluations, repeats included. hbfs cuts the last batch and stops the search there.
+        alpha: The weight of the error in the fitness.
+        min_features: A smaller subset gains the best-ranked features.
+        max_features: A larger subset loses its worst.
+        ranking: `ranking()` gives the features, the most informative first.
+        interactions: The same, but crediting features that matter only together. It is None where
+            there are no data.
+        scores: `scores("relieff")` gives each feature's score by that filter; higher is better.
+        training: `training()` gives the rows that it may learn from, unscaled.
+    """
+
     features: int
     agents: int
     iterations: int
-    budget: int  # evaluations, repeats included; the driver stops the search there
+    budget: int
     alpha: float
     max_features: int
-    ranking: Callable[[], Indices]  # features, most informative first; computed when first called
-    # The same, but crediting features that matter only together; None where there are no data.
+    ranking: Callable[[], Indices]
     interactions: Callable[[], Indices] | None = None
     min_features: int = 1
-    training: Callable[[], Dataset] = _no_data  # the rows that it may learn from
-    scores: Callable[[str], Floats] = _no_data  # each feature's by the named filter, on those rows
+    training: Callable[[], Dataset] = _no_data
+    scores: Callable[[str], Floats] = _no_data
 
     @property
     def shape(self) -> tuple[int, int]:
-        """Of a population."""
+        """`(agents, features)`, the shape of a population."""
         return self.agents, self.features
 
     @property
@@ -47,14 +64,23 @@ class Problem:
 @dataclass_transform(kw_only_default=True)
 @dataclass(kw_only=True)
 class Optimizer:
-    """Subclass this and write `search`. Annotated attributes become the parameters."""
+    """Subclass this and write `search`. Annotated attributes become the parameters.
 
-    title: ClassVar[str] = ""  # as papers print it
-    reconstruction: ClassVar[bool] = False  # its source leaves the method itself undefined
+    Attributes:
+        title: Its name in tables.
+        min_agents: A smaller population is refused.
+        reconstruction: Its source leaves the method itself undefined; reports mark it so.
+        proves_optimum: It yields every subset that could be best, each once, and so gets no budget
+            and no memo.
+        library: Another distribution, whose version decides its results.
+        revision: Of a built-in optimizer; raised whenever its results change.
+    """
+
+    title: ClassVar[str] = ""
+    reconstruction: ClassVar[bool] = False
     min_agents: ClassVar[int] = 1
-    revision: ClassVar[int] = 1  # of a built-in; raised whenever its results change
-    library: ClassVar[str] = ""  # another distribution whose version decides its results
-    # Yields every subset that could be best, each once; so it gets no budget and no memo.
+    revision: ClassVar[int] = 1
+    library: ClassVar[str] = ""
     proves_optimum: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
@@ -71,7 +97,8 @@ class Optimizer:
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
         """Yield Boolean matrices, a row for each subset, and receive their fitness.
 
-        A class or parameter `objectives = 2` receives a row of (error, size) for each instead.
+        Lower is better. Draw from `rng` alone. hbfs keeps the best subset, and stops the generator
+        at the budget. With `objectives = 2`, it receives a row of (error, size) for each subset.
         """
         raise NotImplementedError(f"{type(self).__name__} needs a search(problem, rng) method.")
 
@@ -81,3 +108,7 @@ class Optimizer:
 
     def check(self, problem: Problem) -> None:
         """Raise HbfsError for a problem that this optimizer refuses, before any work is done."""
+
+
+# What may be given as an algorithm. A mapping has a "name" and a variant's settings.
+Entrant: TypeAlias = str | Optimizer | type[Optimizer] | Estimator | Mapping[str, Any]

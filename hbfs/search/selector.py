@@ -17,29 +17,55 @@ from hbfs.spec.settings import Settings
 
 @dataclass(frozen=True)
 class Task:
+    """What a `Selector` is told.
+
+    Attributes:
+        dataset: The whole table, held-out rows included.
+        rows: The only rows that it may look at.
+        folds: Those on which the run scores subsets.
+        settings: The run's, such as `seed` and `scoring`.
+        keep: The features that are in every subset.
+        min_features: The fewest to select, kept ones included.
+        max_features: The most, likewise.
+        divide: `divide(rows, rng)` gives five folds of any rows, which heed groups and time.
+        deadline: When to stop, by `time.monotonic`.
+        jobs: The processes that a scorer may use.
+    """
+
     dataset: Dataset
-    rows: Indices  # the only ones that it may look at
-    folds: Sequence[Fold]  # on which the run scores subsets
+    rows: Indices
+    folds: Sequence[Fold]
     settings: Settings
-    keep: Masks  # the features that are in every subset
-    min_features: int  # kept ones included, as in the next
+    keep: Masks
+    min_features: int
     max_features: int
-    # Five folds of any rows, which heed groups and time.
     divide: Callable[[Indices, np.random.Generator], Sequence[Fold]]
-    deadline: float = math.inf  # on the monotonic clock
-    jobs: int = 1  # for make_scorer
+    deadline: float = math.inf
+    jobs: int = 1
 
     def columns(self, scaling: Any) -> tuple[Floats, Indices]:
-        """Its rows as a model sees them, and the feature of each column."""
+        """Its rows imputed, scaled and one-hot encoded, and the feature of each column.
+
+        `scaling` is "none", "minmax" or "standard".
+        """
         table, _, feature = prepare(self.dataset, Fold(self.rows, self.rows[:0]), scaling)
         return table, feature
 
 
 @dataclass(frozen=True)
 class Choice:
-    mask: Masks  # the run adds kept features, and brings it within the limits on size
-    candidates: Sequence[Masks] | Masks = ()  # others worth a place on the front
-    estimator: str | None = None  # what `auto` became
+    """A `Selector`'s answer.
+
+    Attributes:
+        mask: The chosen features. The run adds kept ones, and brings it within the limits on size.
+        candidates: Other subsets that are worth a place on the front.
+        estimator: The model that it chose, where the run's is `auto`.
+        details: Anything else that it found.
+    """
+
+    mask: Masks
+    candidates: Sequence[Masks] | Masks = ()
+    estimator: str | None = None
     details: dict[str, Any] = field(default_factory=dict)
 
 
@@ -47,4 +73,5 @@ class Selector(Optimizer):
     """Subclass this and write `select`. Annotated attributes become the parameters."""
 
     def select(self, task: Task, rng: np.random.Generator) -> Choice:
+        """Choose features from `task.rows` of `task.dataset`, drawing from `rng` alone."""
         raise NotImplementedError(f"{type(self).__name__} needs a select(task, rng) method.")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from joblib import cpu_count
@@ -16,11 +16,13 @@ from hbfs.data.leaks.copies import group_copies
 from hbfs.data.load import load_dataset
 from hbfs.data.options import READING_KEYS
 from hbfs.errors import HbfsError
+from hbfs.keywords import Estimator, Many, SelectKeywords, Source
 from hbfs.messages import quoted
 from hbfs.run.narrowed import NarrowedScorer
 from hbfs.run.splits import divide
 from hbfs.run.streams import stream
 from hbfs.scoring.folds import Fold, tested_rows
+from hbfs.search.optimizer import Entrant
 from hbfs.select.assessment import assess
 from hbfs.select.budget import ALLOWANCE, PORTFOLIO, assessed_rows
 from hbfs.select.explanation import Explanation
@@ -41,39 +43,53 @@ _SCORING_PROGRESS = 0.1  # of the bar
 
 
 def select_features(
-    dataset: Any,
+    dataset: Source | Dataset,
     *,
-    algorithm: Any = None,
+    algorithm: Entrant | None = None,
     protocol: str | None = None,
-    outer: Any = None,
-    inner: Any = None,
-    judge: Any = None,
+    outer: float | str | None = None,
+    inner: float | str | None = None,
+    judge: Many[str | Estimator] = None,
     jobs: int | None = None,
     progress: Callable[[float, float], None] = lambda done, total: None,
-    **options: Any,
+    **options: Unpack[SelectKeywords],
 ) -> Selection:
-    """What `hbfs select` does, with its flags as keywords.
+    """Does what `hbfs select` does: selects columns, and scores that on rows that it never saw.
 
-    `dataset` is what `load_dataset` returns or takes: a name, a path or a DataFrame.
+    Args:
+        dataset: What `load_dataset` takes or returns: a name, a path, a DataFrame or a dataset.
+        algorithm: A name from `hbfs list`, a variant or an `Optimizer`; by default the portfolio.
+        protocol: A preset of both splits: "paper", "heldout" or "nested".
+        outer: The held-out rows: a share, a number of folds, "loo", "forward" or "none". By
+            default, five folds.
+        inner: How each search scores subsets: the same, but for "none".
+        judge: Further models that score the selection and all columns.
+        jobs: By default, all cores. Results do not depend on it.
+        progress: Called with the work done and its total.
+        **options: The command's other flags, such as `target`; see `SelectKeywords`.
+            `keep` takes names, or positions from 0.
     """
-    dataset = _loaded(dataset, options)
+    settings = dict(options)
+    dataset = _loaded(dataset, settings)
     started = time.monotonic()
     groups = None if dataset.groups is None else len(np.unique(dataset.groups))
     dataset, copies = group_copies(dataset)
     _check_size(dataset, groups)
     timed = dataset.time is not None
-    outer, inner = _splittings(dataset, protocol, outer, inner)
-    procedure = Procedure.of(dataset, algorithm, options, inner)
-    judges = _judges(judge, procedure, outer)
+    outer_rule, inner_rule = _splittings(dataset, protocol, outer, inner)
+    procedure = Procedure.of(dataset, algorithm, settings, inner_rule)
+    judges = _judges(judge, procedure, outer_rule)
     jobs = cpu_count() if jobs is None else whole(1)("jobs", jobs)
     time_limit = procedure.settings.time_limit or math.inf
     # For each of all features, the selection, the other sizes and the intervals.
     seconds = _SCORING_SHARE * time_limit / 4
     rng = stream("assessment", procedure.settings.seed)
-    folds = _outer_folds(procedure, outer, seconds, rng)
+    folds = _outer_folds(procedure, outer_rule, seconds, rng)
 
     splits: dict[int | str, Any] = {n: procedure.split(fold, n) for n, fold in enumerate(folds)}
-    if outer != FILE:  # a test file never helps to choose, so there its one search is the answer
+    if (
+        outer_rule != FILE
+    ):  # a test file never helps to choose, so there its one search is the answer
         splits[ALL_ROWS] = procedure.split()  # last, since the first spends time loading code
     threads = min(jobs, _useful_threads(procedure, procedure.budget.rows), len(splits))
     results = run_searches(
@@ -93,7 +109,7 @@ def select_features(
             assessment = assess(procedure, folds, by_fold, final, judges, seconds, spread, rng)
     return Selection(
         procedure=procedure,
-        protocol=Protocol(outer, procedure.inner or Splitting(len(last.inner), timed)),
+        protocol=Protocol(outer_rule, procedure.inner or Splitting(len(last.inner), timed)),
         result=final,
         assessment=assessment,
         explanation=Explanation(dataset, final, last),

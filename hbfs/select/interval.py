@@ -25,6 +25,8 @@ _IMAGINED = 2  # rows or groups, shared among the classes
 
 
 class Estimate(NamedTuple):
+    """A `score`, and the `low` and `high` ends of its 95% interval."""
+
     score: float
     low: float
     high: float

@@ -25,12 +25,19 @@ _FEWEST = 16
 
 
 class Effect(NamedTuple):
-    """The mean prediction with a column set to each of some values: its partial dependence."""
+    """The mean prediction with a column set to each of some values: its partial dependence.
 
-    values: list[float] | list[str]  # quantiles, or the commonest levels
-    predicted: dict[str, list[float]]  # a class's probability; in a regression, under ""
-    direction: str  # "up", "down", "mixed", "none", or for a category "levels"
-    towards: str  # the class that the direction speaks of
+    Attributes:
+        values: Quantiles, or the commonest levels.
+        predicted: Each class's probability at those values. A regression's key is "".
+        direction: "up", "down", "mixed", "none", or for a category "levels".
+        towards: The class that the direction speaks of.
+    """
+
+    values: list[float] | list[str]
+    predicted: dict[str, list[float]]
+    direction: str
+    towards: str
 
 
 class Prober:

@@ -26,23 +26,41 @@ _ONE_SIDED = ("f1", "precision", "recall", "jaccard", "average_precision")
 
 
 class FrontPoint(NamedTuple):
+    """The best subset met of one size.
+
+    Attributes:
+        size: The number of features.
+        features: Their names.
+        search_score: On the rows that chose them, and so optimistic.
+        heldout_score: Of the outer folds' own best subsets of this size.
+    """
+
     size: int
     features: list[str]
-    search_score: float  # on the rows that chose these features, so optimistic
-    heldout_score: float | None = None  # of the outer folds' own best subsets of this size
+    search_score: float
+    heldout_score: float | None = None
 
 
 class SelectedColumn(NamedTuple):
-    """Of a very large subset only the leading columns are probed; the others' parts are None."""
+    """Of a very large subset only the leading columns are probed; the others' parts are None.
+
+    Attributes:
+        name: The column's.
+        importance: The fall in cross-validated AUC or R² when it is shuffled.
+        effect: How the prediction follows it.
+        stand_ins: Columns left out that say much the same.
+    """
 
     name: str
-    importance: float | None  # the fall in AUC or R² when it is shuffled
+    importance: float | None
     effect: Effect | None
     stand_ins: list[StandIn]
 
 
 @dataclass(frozen=True)
 class Selection:
+    """What `select_features` returns. Start with `features`, `heldout`, `signal` and `notes`."""
+
     procedure: Procedure
     protocol: Protocol
     result: Result  # of the search that gives the answer
@@ -55,34 +73,42 @@ class Selection:
 
     @property
     def dataset(self) -> Dataset:
+        """The table as it was read."""
         return self.procedure.dataset
 
     @property
     def mask(self) -> Masks:
+        """True for each selected feature."""
         return self.result.mask
 
     @property
     def features(self) -> list[str]:
+        """The selected features' names, in the table's order."""
         return self.dataset.names_of(self.mask)
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """What qualifies the score, such as a column that gives the target away."""
         return self.procedure.notes
 
     @property
     def heldout(self) -> Estimate | None:
+        """The whole procedure's score on rows that it never saw; None if none were held out."""
         return self.assessment.heldout if self.assessment else None
 
     @property
     def signal(self) -> bool | None:
+        """Whether held-out rows are ranked better than by chance."""
         return self.assessment.signal if self.assessment else None
 
     @property
     def scoring(self) -> str:
+        """The name of the measure that every score is in."""
         return describe(self.result.settings.scoring)
 
     @property
     def model(self) -> str:
+        """The name of the model that the features were selected for."""
         return model_name(self.result.settings)
 
     @property
@@ -103,7 +129,7 @@ class Selection:
 
     @cached_property
     def columns(self) -> list[SelectedColumn]:
-        """The most important first."""
+        """The selected features and what each does, the most important first."""
         about = self.explanation
         return [
             SelectedColumn(
@@ -117,6 +143,7 @@ class Selection:
 
     @property
     def stability(self) -> float | None:
+        """Nogueira's index of the outer folds' selections: 1 if they agree, about 0 by chance."""
         return stability_index(self.fold_masks)
 
     @property
@@ -128,6 +155,7 @@ class Selection:
 
     @property
     def fold_masks(self) -> Masks:
+        """A row for what each outer fold's search chose."""
         return self.assessment.fold_masks if self.assessment else self.mask[None][:0]
 
     @property
@@ -139,6 +167,7 @@ class Selection:
 
     @property
     def front(self) -> list[FrontPoint]:
+        """The best subset met of each size."""
         heldout = self.assessment.by_size if self.assessment else {}
         return [
             FrontPoint(size, self.dataset.names_of(subset.mask), subset.score, heldout.get(size))
@@ -146,6 +175,7 @@ class Selection:
         ]
 
     def to_json(self) -> dict[str, Any]:
+        """The facts of `hbfs select --json`, less those about the file and the verdict's words."""
         settings, features = self.result.settings, len(self.mask)
         facts = {
             "features": self.features,

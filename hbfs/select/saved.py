@@ -12,10 +12,11 @@ import pyarrow as pa
 from hbfs.data.layout.header import Profile
 from hbfs.data.layout.label_file import with_labels
 from hbfs.data.layout.orientation import transposed, upright
-from hbfs.data.load import Source, read_table, user_path
+from hbfs.data.load import read_table, user_path
 from hbfs.data.options import ReadOptions
 from hbfs.data.table import Table, as_text, first_rows, tidy_name
 from hbfs.errors import HbfsError
+from hbfs.keywords import Source
 from hbfs.messages import counted, named
 
 _POSITION = re.compile(r"(column|f)(\d+)")

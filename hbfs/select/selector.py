@@ -2,10 +2,11 @@
 
 import inspect
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Real
 from time import monotonic
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, Unpack
 
 import numpy as np
 import pandas as pd
@@ -23,10 +24,12 @@ from hbfs.data.formats.dataframe import is_frame
 from hbfs.data.leaks.copies import group_copies
 from hbfs.data.options import NONE, TASKS
 from hbfs.errors import HbfsError
+from hbfs.keywords import Estimator, Many, Scorer, SearchKeywords, Splitter
 from hbfs.names import match_name
 from hbfs.run.limits import Limits
 from hbfs.run.splits import Split
 from hbfs.run.streams import stream
+from hbfs.search.optimizer import Entrant
 from hbfs.select.assessment import model_name
 from hbfs.select.conversions import frame_array, seed_of, without_flags
 from hbfs.select.findings import Findings
@@ -43,53 +46,62 @@ del _SETTINGS["seed"]  # scikit-learn calls it random_state
 
 
 class SwarmSelector(SelectorMixin, BaseEstimator):
-    """Selects the features on which a model cross-validates best.
+    """Selects the features on which a model cross-validates best, as a scikit-learn step.
 
-    Parameters
-    ----------
-    algorithm : a name from `hbfs list`, a variant of one, or an `hbfs.Optimizer`.
-    estimator : a scikit-learn estimator or its name. None lets the portfolio choose the model,
-        and is k-NN for any other algorithm.
-    scoring : a scikit-learn scorer or its name. None is balanced accuracy, or R².
-    cv : a number of stratified folds, which keep groups whole; a share, "loo" or "forward"; a
-        splitter; or a list of splits.
-    max_features : the most features to select, kept ones included.
-    random_state : a seed or a NumPy generator. None is seed 0.
-    task : "classification" or "regression". None goes by the estimator, the scoring, then `y`.
-    time : the column that orders the rows, "rows" for their own order, or "none".
-    as_is : columns, "y" or "all", in which no gap marks, outliers or typos are mended.
-    n_jobs : the processes that fit a scikit-learn estimator; -1 is all cores.
-    **settings : the other flags of `hbfs select`, such as keep, min_features, tolerance,
-        prefilter, k, scaling, max_evaluations and time_limit.
+    `fit` makes the selection of `hbfs select`, without the held-out score. For that score,
+    cross-validate a pipeline.
 
-    Attributes
-    ----------
-    support_ : a Boolean mask of the selected features.
-    model_ : the name of the model that they were selected for.
-    search_score_ : their score in the search. It is optimistic; cross-validate a pipeline instead.
-    n_subsets_ : how many subsets were scored.
-    notes_ : what qualifies the selection, such as a column that gives the target away.
+    The properties, from `ranking_` to `front_`, are computed when first read, so a fitted selector
+    holds its training rows. A pickle holds their values and no rows; only `stability_` of a named
+    algorithm must be read beforehand.
 
-    `ranking_`, `feature_importances_`, `directions_`, `effects_`, `stand_ins_`, `stability_` and
-    `front_` are computed when first read.
+    Args:
+        algorithm: A name from `hbfs list`, a variant of one, or an `Optimizer`.
+        estimator: A scikit-learn estimator or its name. None lets the portfolio choose the model,
+            and is k-NN for any other algorithm.
+        scoring: A scikit-learn scorer or its name. None is balanced accuracy, or R².
+        cv: A number of stratified folds, which keep groups whole; a share, "loo" or "forward"; a
+            list of (train, test) rows; or a splitter, which gets `groups` and decides by itself.
+        max_features: The most features to select, kept ones included.
+        random_state: A seed or a NumPy generator; None is seed 0. It also shuffles a splitter's
+            training rows, since ties between neighbours go by row.
+        task: "classification" or "regression". None goes by the estimator, the scoring, then `y`.
+        time: The column that orders the rows, "rows" for their own order, or "none".
+        as_is: Columns, "y" or "all", in which no gap marks, outliers or typos are mended.
+        n_jobs: The processes that fit a scikit-learn estimator; -1 is all cores.
+        **settings: The other flags of `hbfs select`; see `SearchKeywords`. `keep` takes names, or
+            positions from 0.
+
+    Attributes:
+        support_: True for each selected feature.
+        model_: The name of the model that they were selected for.
+        search_score_: Their score in the search, which is optimistic.
+        n_subsets_: How many subsets were scored.
+        notes_: What qualifies the selection, such as a column that gives the target away.
     """
+
+    support_: Masks
+    model_: str
+    search_score_: float
+    n_subsets_: int
+    notes_: list[str]
 
     __metadata_request__fit: ClassVar = {"sample_weight": None}
 
     def __init__(
         self,
-        algorithm: Any = DEFAULT_ALGORITHM,
-        estimator: Any = None,
-        scoring: Any = None,
-        cv: Any = FOLDS,
+        algorithm: Entrant = DEFAULT_ALGORITHM,
+        estimator: str | Estimator | None = None,
+        scoring: str | Scorer | None = None,
+        cv: float | str | Splitter | Iterable[Any] | None = FOLDS,
         max_features: int | None = None,
-        random_state: Any = None,
+        random_state: int | np.random.Generator | np.random.RandomState | None = None,
         *,
         task: str | None = None,
-        time: Any = None,
-        as_is: Any = None,
+        time: str | int | None = None,
+        as_is: Many[str | int] = None,
         n_jobs: int | None = -1,
-        **settings: Any,
+        **settings: Unpack[SearchKeywords],
     ) -> None:
         if unknown := settings.keys() - _SETTINGS.keys():
             raise TypeError(f"SwarmSelector got an unexpected keyword argument {min(unknown)!r}")
@@ -107,10 +119,16 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, groups: Any = None, **params: Any) -> Self:
-        """`X` may hold text, categories and gaps; a text column is in or out as a whole.
+        """Searches once, on all these rows.
 
-        `params` takes `sample_weight`. A weight is not a copy: it counts in fitting and scoring,
-        but the row is still one row to the folds, and one neighbour.
+        Args:
+            X: An array, a sparse matrix (made dense), or a pandas or polars frame. It may hold
+                text, categories, dates and gaps; a text column is in or out as a whole.
+            y: Classes or amounts.
+            groups: Rows with one value stay on one side of each split. With "none", hbfs infers
+                no groups either.
+            **params: `sample_weight`. A weight is not a copy: it counts in fitting and scoring, but
+                the row is still one row to the folds, and one neighbour.
         """
         if unknown := params.keys() - {"sample_weight"}:
             raise TypeError(f"fit got an unexpected keyword argument {min(unknown)!r}")
@@ -158,12 +176,19 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
 
     @property
     def stability_(self) -> float:
-        """Nogueira's index of the folds' selections: 1 if they agree, about 0 if by chance."""
+        """Nogueira's index: 1 if the folds' selections agree, about 0 if by chance.
+
+        Those are the portfolio's inner folds at the chosen size, or else five more searches.
+        """
         return self._found.stability
 
     @property
     def front_(self) -> pd.DataFrame:
-        """The best subset met of each size; `pareto` where no smaller one scores as well."""
+        """The best subset met of each size.
+
+        The columns are `size`, `search_score`, `features` and `pareto`, which is true where no
+        smaller subset scores as well.
+        """
         return self._found.front
 
     @property
@@ -172,7 +197,7 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         return self._findings
 
     def transform(self, X: Any) -> Any:
-        """The selected columns, with their original values."""
+        """The selected columns, with their original values; a frame after `set_output`."""
         if not is_frame(X):
             return super().transform(X)
         # scikit-learn would first force all columns to one type, which fails on dates beside

@@ -16,6 +16,8 @@ _CELLS = 500_000  # of the table, at a time
 
 
 class StandIn(NamedTuple):
+    """A `feature` that was left out, and its `likeness` to a selected one, up to 1."""
+
     feature: str
     likeness: float
 

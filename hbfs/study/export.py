@@ -21,7 +21,15 @@ from hbfs.study.store import Store
 
 
 def export_splits(directory: str | Path, out: str | Path | None = None) -> list[Path]:
-    """What `hbfs splits` does: for each dataset, protocol and seed, a .mat and two CSV files."""
+    """Does what `hbfs splits` does: writes a study's data and splits for another program.
+
+    Args:
+        directory: The study's folder.
+        out: The folder for the files; by default `splits` in the study's.
+
+    Returns:
+        A .mat and two CSV files for each dataset, protocol and seed.
+    """
     store = Store(directory)
     longest: dict[tuple[str, str, int], Cell] = {}
     for cell in sorted(store.manifest().cells, key=lambda cell: cell.runs):

@@ -32,10 +32,19 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Import:
-    kind: str  # "means", "runs" or "rescored"
+    """What `import_results` did.
+
+    Attributes:
+        kind: "means", "runs" or "rescored".
+        algorithms: Their names.
+        results: How many were added.
+        ignored: The file's columns that mean nothing here.
+    """
+
+    kind: str
     algorithms: list[str]
     results: int
-    ignored: list[str]  # the file's columns that mean nothing here
+    ignored: list[str]
 
 
 def import_results(
@@ -49,7 +58,20 @@ def import_results(
     rescore: bool | None = None,
     run_stored_code: bool = False,
 ) -> Import:
-    """What `hbfs import` does. An algorithm's earlier imports in the same places are replaced."""
+    """Does what `hbfs import` does: adds results computed elsewhere to a study.
+
+    An algorithm's earlier imports in the same places are replaced.
+
+    Args:
+        file: A table of published means, of runs, or of subsets for hbfs to score.
+        out: The study's folder.
+        metric: What the file holds, if it has a column for each algorithm.
+        protocol: Which of the study's protocols the results belong to, if it has several.
+        setting: Likewise, by its number in the report.
+        numbered_from: The first feature's number in the column `selected`: 0 or 1.
+        rescore: Whether the subsets were found on hbfs's splits, if the file has scores too.
+        run_stored_code: Allows rescoring with an estimator that the study stores.
+    """
     store = Store(out)
     hosts = _hosts(store.manifest().cells, setting)
     rows, ignored = read_results(Path(file).expanduser(), metric)

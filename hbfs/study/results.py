@@ -46,23 +46,43 @@ COLUMNS = [
 
 @dataclass(frozen=True)
 class Study:
+    """What `open_study` returns.
+
+    Attributes:
+        name: The config's, or the folder's.
+        directory: The folder.
+        runs: As `load_results` gives them.
+        config: Empty for a study without one.
+        feature_names: By dataset.
+        versions: By library; several of one are joined by commas.
+        failures: Each has `algorithm`, `dataset`, `protocol`, `setting`, `run`, `fold` and `error`.
+        missing: The same without `error`, for runs that neither finished nor failed.
+        notes: By dataset: leaks, IDs and time order.
+    """
+
     name: str
     directory: Path
     runs: pd.DataFrame
     config: dict[str, Any]
     feature_names: dict[str, list[str]]
-    versions: dict[str, str]  # several of one library are joined by commas
-    failures: list[dict[str, Any]]  # algorithm, dataset, protocol, setting, run, fold, error
-    missing: list[dict[str, Any]]  # the same without `error`: neither finished nor failed
-    notes: dict[str, list[str]] = field(default_factory=dict)  # by dataset: leaks, IDs, time order
+    versions: dict[str, str]
+    failures: list[dict[str, Any]]
+    missing: list[dict[str, Any]]
+    notes: dict[str, list[str]] = field(default_factory=dict)
 
 
 def load_results(directory: str | Path) -> pd.DataFrame:
-    """A row for each outer fold of each of the study's current runs."""
+    """The study in a folder, with a row for each outer fold of each current run.
+
+    The columns include `algorithm`, `dataset`, `protocol`, `search_score`, `heldout_score`, `size`
+    and `features`. Group by `setting` and `protocol` before averaging. A value that a run does not
+    have is NaN.
+    """
     return open_study(directory).runs
 
 
 def open_study(directory: str | Path) -> Study:
+    """The study in a folder: its runs, and what is known about them."""
     store = Store(directory)
     manifest, stored = store.manifest(), store.read()
     failures, missing = [], []

@@ -13,10 +13,15 @@ from hbfs.study.store import Store
 
 
 def load_split(directory: str | Path, run: Any, dataset: Dataset | None = None) -> Split:
-    """The split of `run`, a row of `load_results(directory)`: `.train`, `.test` and `.inner`.
+    """The very rows that a stored run met, to score its subset another way.
 
-    They number the rows of `load_dataset`'s X and y. Data that the study was given from Python
-    is not stored, so give it again as `dataset`.
+    Args:
+        directory: The study's folder.
+        run: A row of `load_results(directory)`.
+        dataset: Needed where the study was given its data from Python, which is not stored.
+
+    Returns:
+        Places in the `X` and `y` of `load_dataset`, given the study's reading options.
     """
     row = run._asdict() if hasattr(run, "_asdict") else run
     store = Store(directory)

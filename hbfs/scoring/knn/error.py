@@ -23,9 +23,21 @@ def knn_error(
     k: int = 5,
     distance: str = "euclidean",
 ) -> Floats:
-    """The error rate of each row of a Boolean mask matrix, with no scaling; 1 for an empty mask.
+    """The k-nearest-neighbour error of many subsets at once, with no scaling.
 
     Equally near neighbours go by training row, and a tied vote goes to the smallest label.
+
+    Args:
+        X_train: Numbers, with a column for each feature.
+        y_train: Their labels, all numbers or all text.
+        X_test: The rows to predict.
+        y_test: Their labels.
+        masks: A Boolean row for each subset.
+        k: The number of neighbours.
+        distance: "euclidean" or "manhattan".
+
+    Returns:
+        The share of wrong predictions under each mask; 1 for an empty one.
     """
     train, test = _table(X_train, "X_train"), _table(X_test, "X_test")
     try:

@@ -10,7 +10,7 @@ Bounds: TypeAlias = Literal["clip", "redraw"]
 
 
 def clip(positions: Floats) -> Floats:
-    """In place."""
+    """Each coordinate outside [0, 1] becomes the nearer bound. In place."""
     return positions.clip(0.0, 1.0, out=positions)
 
 
