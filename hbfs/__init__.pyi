@@ -14,10 +14,10 @@ from .search.selector import Task as Task
 from .select.api import select_features as select_features
 from .select.result import Selection as Selection
 from .select.selector import SwarmSelector as SwarmSelector
-from .study.api import run_study as run_study
-from .study.export import export_splits as export_splits
-from .study.imports import import_results as import_results
+from .study.export_splits import export_splits as export_splits
+from .study.import_results import import_results as import_results
 from .study.results import load_results as load_results
-from .study.rows import load_split as load_split
+from .study.run_study import run_study as run_study
+from .study.stored_splits import load_split as load_split
 
 __version__: str

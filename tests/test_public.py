@@ -11,7 +11,7 @@ import hbfs
 from hbfs.data.options import READING_KEYS
 from hbfs.keywords import ReadKeywords, SearchKeywords, SelectKeywords, StudyKeywords
 from hbfs.spec.settings import settings_of
-from hbfs.study.keys import OPTIONS
+from hbfs.study.grid_options import OPTIONS
 
 
 def named(function):

@@ -33,7 +33,8 @@ def command(
     SELECTION.json is what `hbfs select --json` printed. FILE need not have the target.
     """
     from hbfs.data.options import ReadOptions
-    from hbfs.report.select.outputs import check_outputs, write_columns
+    from hbfs.report.select.output_paths import check_outputs
+    from hbfs.report.select.reduced_table import write_columns
     from hbfs.select.saved import read_selection, selected_columns
 
     options = ReadOptions.parse({**reading, "keep": keep})

@@ -39,7 +39,7 @@ def command(file: Path, out: Path, **options: Any) -> None:
     With a column run its rows are runs, and otherwise published means. With run and a column mask,
     features or selected, hbfs scores those subsets itself, on the splits of `hbfs splits`.
     """
-    from hbfs.study.imports import import_results
+    from hbfs.study.import_results import import_results
 
     done = import_results(file, out, **options)
     lines = [f"Imported {counted(done.results, _NOUNS[done.kind])} of {listed(done.algorithms)}."]

@@ -10,7 +10,7 @@ from hbfs.cli import printable
 from hbfs.cli.options import declared_options
 from hbfs.cli.progress import progress_bar
 from hbfs.cli.reading import reading_options
-from hbfs.study.keys import OPTIONS
+from hbfs.study.grid_options import OPTIONS
 
 if TYPE_CHECKING:
     from hbfs.study.runner import PlannedStudy
@@ -63,7 +63,7 @@ def command(jobs: int | None, scheduler: str | None, reading: dict[str, Any], **
     hbfs run --config liu2024
     hbfs run --config audit --add my.py:Mine
     """
-    from hbfs.study.overview import summarise
+    from hbfs.report.run_summary import summarise
     from hbfs.study.runner import prepare_study
 
     given["protocols"] = ",".join(given["protocols"]) or None

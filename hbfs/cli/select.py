@@ -54,7 +54,8 @@ def command(
     from hbfs.data.options import ReadOptions
     from hbfs.report.render.terminal import print_document
     from hbfs.report.select.answer import selection_document
-    from hbfs.report.select.outputs import check_outputs, reduced_columns, write_reduced_table
+    from hbfs.report.select.output_paths import check_outputs
+    from hbfs.report.select.reduced_table import reduced_columns, write_reduced_table
     from hbfs.report.select.verdict import verdict
     from hbfs.select.api import select_features
 

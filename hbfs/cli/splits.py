@@ -15,7 +15,7 @@ def command(directory: Path, out: Path | None) -> None:
 
     `hbfs import` then scores the subsets that the program finds.
     """
-    from hbfs.study.export import export_splits
+    from hbfs.study.export_splits import export_splits
 
     files = export_splits(directory, out)
     click.echo(printable(f"Wrote {len(files)} files to {files[0].parent}."))

@@ -10,8 +10,8 @@ from hbfs.analysis.metrics import ABSENT
 from hbfs.analysis.statistics import LEVEL
 from hbfs.papers.verdicts import MEASURES, RESAMPLES, Claim, Finding, Paper, Verdict
 from hbfs.report.document import Cell, Table
+from hbfs.report.prose import joined
 from hbfs.report.sections.tables import estimate_cell, format_p, number_cell, p_cell
-from hbfs.report.wording import listed
 
 CLAIM_HEADER = ["Where", "Claim", "Paper"]
 _TALLIED = {  # of one claim, and of several
@@ -71,14 +71,14 @@ def claims_table(
 def overview(paper: Paper, runs: pd.DataFrame, verdicts: Sequence[Verdict]) -> str:
     """How many claims got each verdict, and why some got none."""
     counts = Counter(verdicts)
-    tally = listed(
+    tally = joined(
         f"{counts[verdict]} {words[counts[verdict] > 1]}"
         for verdict, words in _TALLIED.items()
         if counts[verdict]
     )
     text = f"Of the {len(verdicts)} claims in the paper's prose, {tally}."
     if counts[Verdict.OTHER_SETTINGS]:
-        departures = listed(paper.departures(runs))
+        departures = joined(paper.departures(runs))
         text += f" A verdict needs the paper's settings; this study has {departures}."
     if counts[Verdict.MISSING_RUNS]:
         text += f" A verdict needs {paper.runs} runs of each optimizer and dataset in its claim."

@@ -6,12 +6,13 @@ import pandas as pd
 
 from hbfs.analysis.metrics import Metric
 from hbfs.analysis.summary import paired
+from hbfs.messages import counted
 from hbfs.papers.verdicts import Paper
 from hbfs.report.document import Block, Section, Table
+from hbfs.report.prose import span
 from hbfs.report.sections.design import parameter_values
 from hbfs.report.sections.parts import in_parts, labelled_parts
-from hbfs.report.sections.tables import dataset_table, reconstruction_notes, titles
-from hbfs.report.wording import counted, span
+from hbfs.report.sections.tables import dataset_table, title_notes, titles
 from hbfs.search.algorithm import BUILT_IN, Algorithm
 
 
@@ -71,7 +72,7 @@ def parameters_table(runs: pd.DataFrame, name: str, title: str) -> Table:
         rows.append([names[run["algorithm"]], listed or "its defaults"])
     notes = [
         "These are hbfs's readings and values, not a copy of the paper's table.",
-        *reconstruction_notes(runs),
+        *title_notes(runs),
     ]
     return Table(name, title, ["Optimizer", "Parameters"], rows, notes=notes)
 

@@ -11,17 +11,18 @@ import pandas as pd
 from hbfs.analysis.fronts import with_fronts
 from hbfs.analysis.metrics import Metric, find_metric, judges_of
 from hbfs.errors import HbfsError
+from hbfs.messages import counted
 from hbfs.names import match_name
 from hbfs.report.document import Block, Cell, Document, Figure, Passage, Section, Table
 from hbfs.report.narrow import Names, find_algorithm, narrowed
+from hbfs.report.prose import joined
 from hbfs.report.render.write import FORMATS, parse_formats, write_report
-from hbfs.report.sections import regret
+from hbfs.report.sections import optimum
 from hbfs.report.sections.conclusion import conclusion_section
-from hbfs.report.sections.fronts import FRONT_METRICS
+from hbfs.report.sections.front_quality import FRONT_METRICS
 from hbfs.report.sections.general import group_sections
 from hbfs.report.sections.group import Group, make_groups
 from hbfs.report.sections.methods import methods_sections, references
-from hbfs.report.wording import counted, listed
 from hbfs.study.config import REPORTS
 from hbfs.study.results import Study, open_study
 
@@ -93,7 +94,7 @@ def study_document(
     general = methods_sections(replace(study, runs=runs), groups)
     general += [section for group in groups for section in group_sections(group, brief=bool(own))]
     if kind != "audit" and whole.runs["algorithm"].nunique() > 1:
-        general += regret.sections(whole.runs, runs.index)
+        general += optimum.sections(whole.runs, runs.index)
     if any(section.title == opening.title for section in own):
         opening = replace(opening, title="Conclusion of the general tests")
     first = [*notices, *own, opening] if own else [opening, *notices]
@@ -107,7 +108,7 @@ def _warnings(whole: Study, study: Study, groups: Sequence[Group]) -> Iterator[s
     if study.failures or study.missing:
         yield "The study is incomplete, so these figures may change."
     if leaky := [name for name, notes in study.notes.items() if "Possible leak" in str(notes)]:
-        yield f"A possible leak in {listed(leaky)} may inflate every score: see “About the data”."
+        yield f"A possible leak in {joined(leaky)} may inflate every score: see “About the data”."
     for label in dict.fromkeys(g.number for g in groups if ", scorer " in g.setting):
         which = f"setting {label}" if label else "this setting"
         yield (

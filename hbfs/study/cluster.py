@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from hbfs.errors import HbfsError
 from hbfs.study.cell import release
 from hbfs.study.record import Entry, Failure, RunId
-from hbfs.study.work import Workload
+from hbfs.study.workload import Workload
 
 try:
     import distributed

@@ -12,7 +12,7 @@ from hbfs.errors import HbfsError
 from hbfs.names import match_name
 from hbfs.resources import bundled
 from hbfs.spec.values import as_list, text
-from hbfs.study.keys import overlay, read_options
+from hbfs.study.grid_options import overlay, read_options
 
 REPORTS = ("liu2024", "khafaga2023", "audit")  # modules of hbfs.papers, with sections(study)
 _SLIPS = {

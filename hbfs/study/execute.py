@@ -10,7 +10,7 @@ from typing import TypeAlias
 from hbfs.errors import HbfsError
 from hbfs.study.local import compute_locally
 from hbfs.study.record import Entry, RunId
-from hbfs.study.work import Workload
+from hbfs.study.workload import Workload
 
 Progress: TypeAlias = Callable[[float, float, str], None]  # work done, work in all, a note
 

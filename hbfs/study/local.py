@@ -21,8 +21,8 @@ from threadpoolctl import threadpool_limits
 from hbfs.errors import HbfsError
 from hbfs.study.cell import release
 from hbfs.study.record import Entry, Failure, RunId
-from hbfs.study.work import Workload
 from hbfs.study.worker import send
+from hbfs.study.workload import Workload
 
 Report: TypeAlias = Callable[[RunId, float], None]  # hears what share of a long run is done
 

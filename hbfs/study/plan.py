@@ -26,7 +26,7 @@ from hbfs.spec.protocol import LOO, PRESETS, SPLITTINGS, Protocol
 from hbfs.spec.settings import SETTINGS, Settings
 from hbfs.study.cell import Cell, DatasetInfo
 from hbfs.study.config import Config
-from hbfs.study.keys import OPTIONS, overlay, reading_of
+from hbfs.study.grid_options import OPTIONS, overlay, reading_of
 from hbfs.study.sources import Sources
 
 DEFAULTS: dict[str, Any] = {"runs": OPTIONS["runs"].default, "protocols": ["paper", "heldout"]}

@@ -15,13 +15,13 @@ from hbfs.study.cell import Cell
 from hbfs.study.config import Config, load_config
 from hbfs.study.execute import Executor
 from hbfs.study.folders import RESULTS, reference_folders, study_folder
+from hbfs.study.grid_options import read_options, reading_of
 from hbfs.study.journal import Versions
-from hbfs.study.keys import read_options, reading_of
 from hbfs.study.manifest import Manifest
 from hbfs.study.plan import Plan, make_plan
 from hbfs.study.record import Failure, Record, RunId
 from hbfs.study.store import Store, Stored
-from hbfs.study.work import Workload
+from hbfs.study.workload import Workload
 
 
 @dataclass

@@ -15,7 +15,7 @@ from hbfs.study.record import Entry, Failure, Record, RunId
 from hbfs.study.sources import reload
 from hbfs.study.store import Store
 from hbfs.study.trust import refuse_unknown_code
-from hbfs.study.work import Workload
+from hbfs.study.workload import Workload
 
 # A score that is a sum of floats, such as R², can differ in its last bits between CPUs.
 _ROUNDING = 1e-12

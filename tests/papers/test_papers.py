@@ -14,10 +14,10 @@ from hbfs.papers import audit, khafaga2023, liu2024
 from hbfs.papers.verdicts import load_paper
 from hbfs.report.document import Document, Figure, Table
 from hbfs.report.render.markdown import render_markdown
-from hbfs.report.sections import regret
+from hbfs.report.sections import optimum
 from hbfs.report.study import study_document
-from hbfs.study.api import run_study
 from hbfs.study.results import open_study
+from hbfs.study.run_study import run_study
 from hbfs.study.runner import prepare_study
 from tests.papers.support import cells, numbers
 
@@ -204,7 +204,7 @@ def test_regret_is_against_exhaustive_search_or_else_the_best_known(studies):
     runs = studies["audit"].runs.query("protocol == 'paper'")
     fitness = runs.pivot(index=["dataset", "run"], columns="algorithm", values="fitness")
     proven, wide = fitness.drop("SonarEW"), fitness.loc["SonarEW"]
-    document = Document("", regret.sections(runs))
+    document = Document("", optimum.sections(runs))
     row = numbers(document, "regret").loc["BSSA"]
     gaps = proven["bssa"] - proven["exhaustive"]
     assert (row["Runs"], row["Mean regret"]) == (6, pytest.approx(gaps.mean()))
@@ -226,13 +226,13 @@ def test_the_audit_gives_the_sets_of_up_to_18_features_their_own_regret(studies)
 def test_regret_has_nothing_to_say_of_a_lone_algorithm(studies):
     runs = studies["audit"].runs
     for label in ("bssa", "exhaustive", "nobody"):
-        assert regret.sections(runs[runs["algorithm"] == label]) == []
+        assert optimum.sections(runs[runs["algorithm"] == label]) == []
 
 
 def test_a_run_below_the_optimum_raises_a_warning(studies):
     runs = studies["audit"].runs.query("protocol == 'paper' and dataset == 'WineEW'").copy()
     runs.loc[runs["algorithm"] == "bssa", "fitness"] = -1
-    assert "3 runs scored below" in render_markdown(Document("", regret.sections(runs)))
+    assert "3 runs scored below" in render_markdown(Document("", optimum.sections(runs)))
 
 
 def test_the_audits_gain_and_optimism(studies, documents):

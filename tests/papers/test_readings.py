@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from hbfs.papers.liu2024 import readings
-from hbfs.papers.liu2024.result import claims_sections, result_section
+from hbfs.papers.liu2024.reproduction import claims_sections, result_section
 from hbfs.papers.liu2024.spread import split_shares
 from hbfs.report.document import Document
 from hbfs.study.runner import prepare_study

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from hbfs import HbfsError
-from hbfs.analysis.marks import dataset_marks, dataset_tests
+from hbfs.analysis.dataset_tests import dataset_marks, dataset_tests
 from hbfs.analysis.metrics import FITNESS, HELDOUT_ACCURACY, SEARCH_ACCURACY, SIZE
 from hbfs.analysis.summary import by_dataset, sample_curves
 from hbfs.report.document import Figure, Passage, Table

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hbfs.analysis.regret import with_regret
-from hbfs.papers.audit import baselines, effort, optimism, quality, subsets, variants
+from hbfs.papers.audit import ablations, agreement, baselines, effort, optimism, quality, recovery
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.report.document import Section
 from hbfs.report.sections.parts import in_parts
@@ -20,9 +20,9 @@ def sections(study: Study) -> list[Section]:
             quality.ranking_section(entrants),
             *quality.regret_sections(entrants),
             effort.section(entrants),
-            *subsets.stability_sections(entrants, study.feature_names),
-            subsets.recovery_section(entrants, study.feature_names),
-            *variants.sections(entrants),
+            *agreement.sections(entrants, study.feature_names),
+            recovery.section(entrants, study.feature_names),
+            *ablations.sections(entrants),
         ]
 
     measured = with_regret(study.runs)

@@ -8,7 +8,7 @@ from hbfs.analysis.summary import by_dataset
 from hbfs.papers.audit.entrants import BASELINES, Entrants
 from hbfs.papers.verdicts import load_paper
 from hbfs.report.document import Block, Cell, Section
-from hbfs.report.sections.contrasts import (
+from hbfs.report.sections.differences import (
     INTERVALS,
     STARS,
     TESTED,

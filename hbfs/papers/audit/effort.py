@@ -19,7 +19,7 @@ from hbfs.analysis.summary import paired, sample_curves, widest_block
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.papers.audit.quality import CONTROL, FINE_FITNESS
 from hbfs.report.document import Block, Cell, Figure, Section
-from hbfs.report.sections.contrasts import INTERVALS, STARS, starred_cell
+from hbfs.report.sections.differences import INTERVALS, STARS, starred_cell
 from hbfs.report.sections.panels import add_legend, legend_height, styles
 from hbfs.report.sections.tables import estimate_cell, number_cell
 

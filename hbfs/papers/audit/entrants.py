@@ -11,8 +11,8 @@ from hbfs.analysis.metrics import (
     for_scoring,
 )
 from hbfs.report.document import Block, Cell, Table
+from hbfs.report.prose import joined
 from hbfs.report.sections.tables import RECONSTRUCTION_NOTE, titles
-from hbfs.report.wording import listed
 from hbfs.search.algorithm import BUILT_IN
 from hbfs.spec.protocol import PRESETS, Protocol
 
@@ -80,7 +80,7 @@ class Entrants:
     def describe(self) -> str:
         runs = self.runs
         selectors = (
-            f" Selectors ({listed(self.names[label] for label in self.selectors)}) choose by a "
+            f" Selectors ({joined(self.names[label] for label in self.selectors)}) choose by a "
             "rule of their own, and their subsets are scored by the study's model. They do not "
             "search the fitness, so they are left out of its ranks, regret and effort."
         )

@@ -5,7 +5,7 @@ import pandas as pd
 from hbfs.analysis.statistics import Estimate, mean_interval
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.report.document import Block, Cell, Section
-from hbfs.report.sections.contrasts import INTERVALS, interval_figure
+from hbfs.report.sections.differences import INTERVALS, interval_figure
 from hbfs.report.sections.tables import count_cell, estimate_cell, number_cell
 
 _SOURCES = {

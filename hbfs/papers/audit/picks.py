@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from hbfs.analysis.chosen_features import subset_masks
 from hbfs.analysis.metrics import Metric
-from hbfs.analysis.stability import subset_masks
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.report.document import Block, Cell, Figure, Table
 from hbfs.report.sections.tables import number_cell

@@ -6,13 +6,14 @@ from hbfs.analysis.comparison import mean_ranks
 from hbfs.analysis.contrast import against, by_algorithm
 from hbfs.analysis.metrics import ABSENT, FITNESS, Metric
 from hbfs.analysis.summary import by_dataset, paired, widest_block
+from hbfs.messages import counted
 from hbfs.papers.audit.entrants import BASELINES, Entrants
 from hbfs.report.document import Cell, Section
-from hbfs.report.sections import regret
-from hbfs.report.sections.contrasts import INTERVALS, TESTED, tested_cells
+from hbfs.report.prose import joined
+from hbfs.report.sections import optimum
+from hbfs.report.sections.differences import INTERVALS, TESTED, tested_cells
 from hbfs.report.sections.parts import in_parts
 from hbfs.report.sections.tables import best_cells, estimate_cell
-from hbfs.report.wording import counted, listed
 
 CONTROL = "auto"
 SMALL = 18  # features
@@ -50,7 +51,7 @@ def ranking_section(entrants: Entrants) -> Section:
         notes.append(f"{name} is the control because it came first, which flatters the p-values.")
     searched = entrants.under(protocol, entrants.searchers)
     if absent := [entrants.names[label] for label in searched if label not in ranks]:
-        notes.append(f"Left out, for missing runs or another k or α: {listed(absent)}.")
+        notes.append(f"Left out, for missing runs or another k or α: {joined(absent)}.")
     heading = f"Rank in mean fitness under {protocol}, over {counted(len(scores), 'dataset')}"
     header = [_RANK.label, "Mean fitness", f"Minus {name}'s", *TESTED]
     return Section(title, entrants.table("fitness-rank", heading, header, rows, notes))
@@ -72,8 +73,8 @@ def regret_sections(entrants: Entrants) -> list[Section]:
         if protocol == entrants.protocol or protocol in proven
         if len(own := measured[measured["protocol"] == protocol])
     ]
-    sections = in_parts(parts, lambda runs: regret.measured_sections(runs, "hbcssdbo", SMALL))
+    sections = in_parts(parts, lambda runs: optimum.measured_sections(runs, "hbcssdbo", SMALL))
     if not len(proven):
         reason = "Left out: it needs runs of exhaustive and of a search on the same splits."
-        sections.insert(0, Section(regret.OPTIMUM.title, [reason]))
+        sections.insert(0, Section(optimum.OPTIMUM.title, [reason]))
     return sections

@@ -13,10 +13,10 @@ from hbfs.papers.khafaga2023.threshold import featured, threshold_blocks
 from hbfs.papers.published import comparable, numbered_table, paper_sections, parameters_table
 from hbfs.papers.verdicts import Paper, judge, load_paper
 from hbfs.report.document import Block, Cell, Figure, Section, Table
-from hbfs.report.sections.contrasts import INTERVALS, STARS, starred_cell
 from hbfs.report.sections.design import datasets_table
+from hbfs.report.sections.differences import INTERVALS, STARS, starred_cell
 from hbfs.report.sections.figures import bar_figure
-from hbfs.report.sections.tables import count_cell, number_cell, reconstruction_notes, titles
+from hbfs.report.sections.tables import count_cell, number_cell, title_notes, titles
 from hbfs.study.results import Study
 
 __all__ = ["featured", "sections"]
@@ -113,7 +113,7 @@ def _overall_figure(
         f"figure{number}",
         f"Fig. {number}. {label}: mean over datasets",
         errors=errors.to_frame(label),
-        notes=[note, *reconstruction_notes(runs)],
+        notes=[note, *title_notes(runs)],
     )
 
 
@@ -146,7 +146,7 @@ def _schemes(paper: Paper, stored: pd.DataFrame, error: Metric) -> list[Block]:
             place = 1 + int((mean[rivals] < mean[label] - TOLERANCE).sum())
             row += [number_cell(mean[label], metric), count_cell(place)]
     note = f"Means over datasets. A place is among that scheme and {len(rivals)} comparators."
-    notes = [note, *reconstruction_notes(hybrids)]
+    notes = [note, *title_notes(hybrids)]
     blocks.append(Table("schemes", "Each scheme as the hybrid", header, rows, notes=notes))
     return blocks + _against_default(paper, stored, [*labels, "bdto", "bgwo"], metrics)
 
@@ -162,5 +162,5 @@ def _against_default(
     ]
     title = "The other schemes and the two parents, minus the default hybrid"
     header = ["Optimizer", *(metric.label for metric in metrics)]
-    notes = [f"Below zero is better. {INTERVALS}", STARS, *reconstruction_notes(runs)]
+    notes = [f"Below zero is better. {INTERVALS}", STARS, *title_notes(runs)]
     return [Table("schemes-differences", title, header, rows, notes=notes)] if rows else []

@@ -10,9 +10,9 @@ from hbfs.analysis.summary import by_dataset, common_datasets, paired
 from hbfs.analysis.ties import TOLERANCE
 from hbfs.papers.verdicts import Paper
 from hbfs.report.document import Block, Cell, Table
-from hbfs.report.sections.contrasts import INTERVALS
-from hbfs.report.sections.tables import estimate_cell, number_cell, reconstruction_notes, titles
-from hbfs.report.wording import listed, span
+from hbfs.report.prose import joined, span
+from hbfs.report.sections.differences import INTERVALS
+from hbfs.report.sections.tables import estimate_cell, number_cell, title_notes, titles
 
 RANDOM = "random"
 # Those of the paper's twelve that use the threshold, and their variants that use P1's sigmoid.
@@ -67,7 +67,7 @@ def _losers(runs: pd.DataFrame, columns: _Columns) -> Iterator[str]:
     if stuck := [label for label in losers if label in _SIGMOID]:
         yield (
             f"The paper's threshold (Eq. 14), which a small step seldom crosses, leaves "
-            f"{listed(names[label] for label in stuck)} with {scored(stuck)}."
+            f"{joined(names[label] for label in stuck)} with {scored(stuck)}."
         )
         if freed := [columns[_S2][label] for label in stuck if _S2 in columns]:
             yield (
@@ -77,7 +77,7 @@ def _losers(runs: pd.DataFrame, columns: _Columns) -> Iterator[str]:
             )
     if others := [label for label in losers if label not in _SIGMOID]:
         yield (
-            f"Behind it without a threshold: {listed(names[label] for label in others)}, with "
+            f"Behind it without a threshold: {joined(names[label] for label in others)}, with "
             f"{scored(others)}."
         )
 
@@ -102,7 +102,7 @@ def _effort_table(runs: pd.DataFrame, columns: _Columns) -> Table:
                 row.append(shown or Cell(ABSENT))
     notes = ["Means over datasets, fittest first. A repeated subset costs an evaluation too."]
     notes += [f"Above zero is worse than random search. {INTERVALS}"] * (RANDOM in rows)
-    notes += reconstruction_notes(runs)
+    notes += title_notes(runs)
     return Table("distinct", "What a run scores", header, list(rows.values()), notes=notes)
 
 
@@ -124,8 +124,8 @@ def _ranking_table(runs: pd.DataFrame, columns: _Columns, metrics: tuple[Metric,
     same = [names[label] for label in rows if label not in (*_SIGMOID, RANDOM)]
     notes = [
         "Means over datasets, each with its place among the paper's optimizers; lower is better.",
-        *[f"{listed(same)} use no threshold, so the same runs stand in both columns."] * bool(same),
-        *reconstruction_notes(runs),
+        *[f"{joined(same)} use no threshold, so the same runs stand in both columns."] * bool(same),
+        *title_notes(runs),
     ]
     title = "The ranking under the threshold, and under transfer=s2"
     return Table("ranking-s2", title, header, list(rows.values()), notes=notes)

@@ -8,9 +8,9 @@ import pandas as pd
 
 from hbfs.analysis.metrics import FITNESS, SEARCH_SCORE, SECONDS, SIZE, Metric, for_scoring
 from hbfs.analysis.summary import by_dataset
+from hbfs.papers.liu2024.friedman import significance_blocks
 from hbfs.papers.liu2024.readings import featured, readings_of
-from hbfs.papers.liu2024.result import claims_sections, result_section
-from hbfs.papers.liu2024.significance import significance_blocks
+from hbfs.papers.liu2024.reproduction import claims_sections, result_section
 from hbfs.papers.liu2024.spread import split_note
 from hbfs.papers.published import comparable, numbered_table, paper_sections, parameters_table
 from hbfs.papers.verdicts import Paper, load_paper
@@ -18,7 +18,7 @@ from hbfs.report.document import Block, Cell, Figure, Section, Table
 from hbfs.report.sections.convergence import convergence_figure
 from hbfs.report.sections.design import datasets_table
 from hbfs.report.sections.figures import bar_figure
-from hbfs.report.sections.tables import number_cell, reconstruction_notes, titles
+from hbfs.report.sections.tables import number_cell, title_notes, titles
 from hbfs.search.moves.chaos import bernoulli_sequence
 from hbfs.study.results import Study
 
@@ -132,7 +132,7 @@ def _dimension_figures(runs: pd.DataFrame, accuracy: Metric) -> list[Figure]:
                 f"Fig. {number}{letter}. Mean {metric.title} on the {group}-dimensional datasets",
                 columns=titles(runs),
                 errors=spreads,
-                notes=["Whiskers are a standard deviation of runs.", *reconstruction_notes(runs)],
+                notes=["Whiskers are a standard deviation of runs.", *title_notes(runs)],
             )
             figures.append(figure)
     return figures

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from hbfs.messages import one_line
 from hbfs.report.document import Block, Cell, Document, Figure, Passage, Section, Table, Verbatim
 from hbfs.report.render.latex_text import CHARACTER_MACRO, escape
-from hbfs.report.render.layout import Column, fit, wrap
+from hbfs.report.render.table_layout import Column, fit, wrap
 
 BIBLIOGRAPHY = "references"
 

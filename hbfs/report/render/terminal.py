@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from hbfs.messages import one_line
 from hbfs.report.document import Block, Cell, Document, Passage, Table, Verbatim
-from hbfs.report.render.layout import Column, fit, wrap
+from hbfs.report.render.table_layout import Column, fit, wrap
 
 _GAP = 2
 _PROSE_WIDTH = 100

@@ -6,16 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 import pandas as pd
 
 from hbfs.analysis import comparison
-from hbfs.analysis.marks import is_resampled
+from hbfs.analysis.dataset_tests import is_resampled
 from hbfs.analysis.metrics import HELDOUT_HYPERVOLUME, HYPERVOLUME, SIZE, Metric
 from hbfs.analysis.statistics import LEVEL, pairs_needed
 from hbfs.analysis.summary import by_dataset, on_known_splits, searched_here
 from hbfs.analysis.ties import TOLERANCE
+from hbfs.messages import counted
 from hbfs.report.document import Passage, Section
-from hbfs.report.sections.datasets import describe_test
-from hbfs.report.sections.fronts import is_about_fronts
+from hbfs.report.prose import joined
+from hbfs.report.sections.by_dataset import describe_test
+from hbfs.report.sections.front_quality import is_about_fronts
 from hbfs.report.sections.group import Group
-from hbfs.report.wording import counted, listed
 
 _MOST_GROUPS, _MOST_NAMED = 4, 6
 
@@ -48,7 +49,7 @@ def _finding(group: Group, full: bool = True) -> Iterator[str]:
     size = by_dataset(group.block, SIZE)[leaders[0]].mean(skipna=False)
     if full and len(leaders) == 1 and metric != SIZE and pd.notna(size):
         best += f" with {size:.1f} features"
-    who = listed((names[label] for label in leaders), _MOST_NAMED)
+    who = joined((names[label] for label in leaders), _MOST_NAMED)
     if len(merits) == 1:
         yield f"{scope}, the mean {metric.title} of {who} is {best}."
     elif len(leaders) == len(merits):
@@ -63,7 +64,7 @@ def _finding(group: Group, full: bool = True) -> Iterator[str]:
         for label in scores.columns.drop(merits.index)
     ]:
         yield (
-            f"On other splits, which may explain a difference, it is {listed(others, _MOST_NAMED)}."
+            f"On other splits, which may explain a difference, it is {joined(others, _MOST_NAMED)}."
         )
     if not rivals:
         return
@@ -89,7 +90,7 @@ def _over_datasets(group: Group) -> str:
         if pair.significant
     }
     rest = [group.names[pair.second] for pair in pairs if not pair.significant]
-    others = listed(rest) if len(rest) <= 2 else f"the other {len(rest)}"
+    others = joined(rest) if len(rest) <= 2 else f"the other {len(rest)}"
     verdict = _verdict(group, shown, f"from {others}" if rest else "")
     return f"By Wilcoxon's test over the datasets (Holm-adjusted, at {LEVEL}), {verdict}."
 
@@ -107,7 +108,7 @@ def _on_each_dataset(group: Group, full: bool) -> str:
         )
     several = group.runs["dataset"].nunique() > 1
     shown = {
-        group.names[label] + f" (on {listed(own['dataset'], 3)})" * several: lean < 0
+        group.names[label] + f" (on {joined(own['dataset'], 3)})" * several: lean < 0
         for (label, lean), own in tests[tests["holm"] < LEVEL].groupby(["algorithm", "lean"])
     }
     rest = tests[tests["holm"] >= LEVEL]
@@ -115,7 +116,7 @@ def _on_each_dataset(group: Group, full: bool) -> str:
     others = others.replace("any of the 2 comparisons", "either comparison")
     if len(rest) == 1 or (not several and len(rest) == 2):
         where = f" on {rest['dataset'].iloc[0]}" * several
-        others = f"from {listed(group.names[label] for label in rest['algorithm'])}{where}"
+        others = f"from {joined(group.names[label] for label in rest['algorithm'])}{where}"
     verdict = _verdict(group, shown, others if len(rest) else "")
     test = describe_test(group) if full else describe_test(group).partition(" on the ")[0]
     return f"By {test}, Holm-adjusted at {LEVEL}, {verdict}."
@@ -124,7 +125,7 @@ def _on_each_dataset(group: Group, full: bool) -> str:
 def _verdict(group: Group, shown: Mapping[str, bool], rest: str) -> str:
     """`shown` says of each rival that differs whether the control is the better."""
     sides = [
-        f"{word} than {listed(rivals, _MOST_NAMED)}"
+        f"{word} than {joined(rivals, _MOST_NAMED)}"
         for word, side in (("better", True), ("worse", False))
         if (rivals := [rival for rival, ahead in shown.items() if ahead == side])
     ]
@@ -143,7 +144,7 @@ def _lead(group: Group, leader: str) -> str:
         plus, minus, _ = pair.signed_ranks
         winner, loser = (pair.first, pair.second) if plus > minus else (pair.second, pair.first)
         beaten += [group.names[loser]] * (pair.significant and winner == leader)
-    whom = f"{listed(beaten, _MOST_NAMED)} only" if beaten else "none of the others"
+    whom = f"{joined(beaten, _MOST_NAMED)} only" if beaten else "none of the others"
     if len(beaten) == len(group.scores.columns) - 1:
         whom = "all the others"
     return f"Adjusted for all pairs, the lead of {group.names[leader]} is significant over {whom}."
@@ -169,6 +170,6 @@ def _caveats(group: Group) -> Iterator[str]:
             best = by_dataset(own, score).max(axis=1)
             if len(idle := best.index[best <= floor + TOLERANCE]):
                 yield (
-                    f"On {listed(idle, _MOST_NAMED)}, no algorithm's {score.title} beats always "
+                    f"On {joined(idle, _MOST_NAMED)}, no algorithm's {score.title} beats always "
                     f"guessing {guess}."
                 )

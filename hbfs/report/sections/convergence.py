@@ -11,7 +11,7 @@ from hbfs.analysis.summary import sample_curves
 from hbfs.arrays import Floats
 from hbfs.report.document import Figure
 from hbfs.report.sections.panels import CROWD, Grid, Style, add_legend, in_pages, styles, subject_of
-from hbfs.report.sections.tables import reconstruction_notes, titles
+from hbfs.report.sections.tables import title_notes, titles
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,7 +47,7 @@ def convergence_figure(
         note += " Panels are cut to the range in which the searches end."
     if (runs["evaluations"] == 1).any():
         note += " An entrant that scores a single subset may lie outside its panel."
-    notes = [note, *reconstruction_notes(runs)]
+    notes = [note, *title_notes(runs)]
     return Figure(name, title, draw, grid.size, notes, subject_of(runs, "convergence", axis))
 
 
@@ -70,7 +70,7 @@ def overall_figure(runs: pd.DataFrame, name: str, title: str, among: pd.DataFram
         "best fitness is scaled from 1, the worst start, to 0, the best end; lines are means over "
         "the datasets."
     )
-    return Figure(name, title, draw, grid.size, [note, *reconstruction_notes(runs)])
+    return Figure(name, title, draw, grid.size, [note, *title_notes(runs)])
 
 
 def _grid(runs: pd.DataFrame) -> Grid:

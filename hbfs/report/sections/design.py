@@ -7,7 +7,7 @@ import pandas as pd
 from hbfs.analysis.metrics import Metric
 from hbfs.analysis.summary import parameter_values, searched_here
 from hbfs.report.document import Cell, Table
-from hbfs.report.sections.tables import count_cell, number_cell, reconstruction_notes, titles
+from hbfs.report.sections.tables import count_cell, number_cell, title_notes, titles
 
 _MAJORITY = Metric("majority", "majority class", True, 2, "%")
 
@@ -50,7 +50,7 @@ def algorithms_table(runs: pd.DataFrame) -> Table:
         absent = "none" if label in searched else "unknown"
         rows.append([names[str(label)], str(label), ", ".join(parts) or absent])
     header = ["Algorithm", "Name in the study", "Parameters"]
-    return Table("algorithms", "Algorithms", header, rows, notes=notes + reconstruction_notes(runs))
+    return Table("algorithms", "Algorithms", header, rows, notes=notes + title_notes(runs))
 
 
 def values_of(column: pd.Series) -> str:

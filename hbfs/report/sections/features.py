@@ -5,11 +5,11 @@ from collections import Counter
 
 import pandas as pd
 
+from hbfs.analysis.chosen_features import subset_masks
 from hbfs.analysis.metrics import Metric
-from hbfs.analysis.stability import subset_masks
 from hbfs.report.document import Cell, Table
 from hbfs.report.sections.group import Group
-from hbfs.report.sections.tables import matrix_table, number_cell, reconstruction_notes, titles
+from hbfs.report.sections.tables import matrix_table, number_cell, title_notes, titles
 from hbfs.run.stability import stability
 
 STABILITY = Metric("stability", "stability", True, 2)
@@ -43,7 +43,7 @@ def feature_tables(group: Group) -> list[Table]:
         if key in cells
     ]
     header = ["Dataset", "Algorithm", STABILITY.label, "Features"]
-    title, meanings = f"Features chosen most often, {group.label}", reconstruction_notes(runs)
+    title, meanings = f"Features chosen most often, {group.label}", title_notes(runs)
     meanings.insert(0, _MEANING)
     matrix = pd.Series(indices).unstack().reindex(index=datasets, columns=list(names))
     return [

@@ -17,7 +17,7 @@ from hbfs.report.sections.panels import (
     styles,
     subject_of,
 )
-from hbfs.report.sections.tables import reconstruction_notes, titles
+from hbfs.report.sections.tables import title_notes, titles
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,7 +50,7 @@ def box_figure(runs: pd.DataFrame, metric: Metric, name: str, title: str) -> Fig
         "Boxes span the middle half of the runs, with the median across them; whiskers reach the "
         "last run within 1.5 box lengths."
     )
-    notes = [note, *reconstruction_notes(runs)]
+    notes = [note, *title_notes(runs)]
     return Figure(name, title, draw, grid.size, notes, subject_of(runs, "boxes", metric.name))
 
 
@@ -117,7 +117,7 @@ def tradeoff_figure(
         add_legend(canvas, {names[label]: look.point for label, look in looks.items()})
 
     corner = "upper" if metric.higher_is_better else "lower"
-    notes = [f"Means over datasets; the {corner} left is better.", *reconstruction_notes(runs)]
+    notes = [f"Means over datasets; the {corner} left is better.", *title_notes(runs)]
     size = (5.5, 3.2 + legend_height(legend, 5.5))
     return Figure(name, title, draw, size, notes, subject_of(runs, "tradeoff", metric.name))
 

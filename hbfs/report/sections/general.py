@@ -17,17 +17,17 @@ from hbfs.analysis.metrics import (
     judges_of,
 )
 from hbfs.analysis.summary import by_dataset, searched_here
+from hbfs.messages import counted
 from hbfs.report.document import Block, Cell, Section, Table
+from hbfs.report.sections.by_dataset import extreme_tables, metric_table, p_value_tables
 from hbfs.report.sections.convergence import convergence_figures, overall_figure
-from hbfs.report.sections.datasets import extreme_tables, metric_table, p_value_tables
 from hbfs.report.sections.features import feature_tables
 from hbfs.report.sections.figures import box_figures, tradeoff_figure
-from hbfs.report.sections.fronts import front_sections
+from hbfs.report.sections.front_quality import front_sections
 from hbfs.report.sections.group import Group, run_counts
 from hbfs.report.sections.panels import CROWD
 from hbfs.report.sections.significance import significance_sections
-from hbfs.report.sections.tables import best_cells, reconstruction_notes
-from hbfs.report.wording import counted
+from hbfs.report.sections.tables import best_cells, title_notes
 from hbfs.spec.protocol import FILE
 from hbfs.study.scores import CLASS_MEASURES, NUMBER_MEASURES
 
@@ -139,7 +139,7 @@ def _means(group: Group, metrics: list[Metric], stem: str, subject: str) -> Tabl
     datasets = block["dataset"].unique()
     scope = f"on {datasets[0]}" if len(datasets) == 1 else f"over {len(datasets)} datasets"
     header = ["Algorithm", *(metric.label for metric in metrics)]
-    notes = reconstruction_notes(block)
+    notes = title_notes(block)
     if any(cell.value is None for column in columns for cell in column):
         notes.insert(0, "A dash stands for a measure that was not stored, or is undefined.")
     return Table(group.stem(stem), f"{subject} {scope}, {group.label}", header, rows, notes=notes)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from hbfs.analysis.marks import dataset_tests
+from hbfs.analysis.dataset_tests import dataset_tests
 from hbfs.analysis.metrics import HELDOUT_SCORE, METRICS, SEARCH_SCORE, Metric, for_scoring
 from hbfs.analysis.summary import (
     by_dataset,
@@ -17,8 +17,9 @@ from hbfs.analysis.summary import (
     searched_here,
     widest_block,
 )
+from hbfs.messages import counted
+from hbfs.report.prose import joined, span
 from hbfs.report.sections.tables import titles
-from hbfs.report.wording import counted, listed, span
 from hbfs.spec.protocol import PRESETS, Protocol, Splitting
 
 
@@ -164,14 +165,14 @@ def _gaps(runs: pd.DataFrame, block: pd.DataFrame, metric: Metric) -> Iterator[s
         lacking = "runs" if _is_measured(runs, metric).all() else f"a figure for {metric.title}"
         yield (
             f"Not every algorithm has {lacking} on every dataset. The summary and the tests over "
-            f"datasets use a complete grid, which leaves out {listed([*left, *datasets])}."
+            f"datasets use a complete grid, which leaves out {joined([*left, *datasets])}."
         )
     known = runs[on_known_splits(runs)]
     counts = known.groupby(["dataset", "algorithm"])["split"].transform("size")
     short = (counts < counts.groupby(known["dataset"]).transform("max")) & known["imported"].ne("")
     if short.any():
         yield (
-            f"The means of {listed(names[label] for label in known['algorithm'][short].unique())} "
+            f"The means of {joined(names[label] for label in known['algorithm'][short].unique())} "
             "are over only some of the splits, which differ in difficulty. Tests on a dataset "
             "use the splits that both sides met."
         )

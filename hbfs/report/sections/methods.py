@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from hbfs import __version__
-from hbfs.analysis.marks import is_resampled
+from hbfs.analysis.dataset_tests import is_resampled
 from hbfs.analysis.metrics import HELDOUT_SCORE, IGD, SEARCH_SCORE, by_judge, for_scoring, judges_of
 from hbfs.analysis.statistics import LEVEL
 from hbfs.analysis.summary import searched_here
+from hbfs.messages import counted
 from hbfs.report.document import Passage, Section, Table
-from hbfs.report.sections.datasets import describe_test
+from hbfs.report.prose import joined
+from hbfs.report.sections.by_dataset import describe_test
 from hbfs.report.sections.design import algorithms_table, datasets_table, values_of
 from hbfs.report.sections.features import with_subsets
-from hbfs.report.sections.fronts import is_about_fronts, reference_name
+from hbfs.report.sections.front_quality import is_about_fronts, reference_name
 from hbfs.report.sections.group import Group, run_counts
-from hbfs.report.wording import counted, listed
 from hbfs.spec.protocol import LOO
 from hbfs.spec.settings import prefilter_parts
 
@@ -83,7 +84,7 @@ def methods_sections(study: "Study", groups: Sequence[Group]) -> list[Section]:
             for group, paragraph in zip(groups, paragraphs, strict=True)
         ]
     settings = [_settings_table(groups), algorithms_table(study.runs), datasets_table(study.runs)]
-    versions = listed(f"{name} {version}" for name, version in study.versions.items())
+    versions = joined(f"{name} {version}" for name, version in study.versions.items())
     computed = [f"Computed with {versions}."] if versions else []
     return [
         Section("Methods", [Passage("methods", paragraphs)], appendix=True),
@@ -109,7 +110,7 @@ def _sentences(group: Group, versions: dict[str, str]) -> Iterator[str]:
         yield "Held-out measures were computed on each outer fold, and averaged."
     judges = [name for name in judges_of(own) if group.has(by_judge(HELDOUT_SCORE, name))]
     if judges:
-        yield f"The chosen subsets were also scored on the held-out rows by {listed(judges)}."
+        yield f"The chosen subsets were also scored on the held-out rows by {joined(judges)}."
     yield from _import_sentences(group)
     if is_about_fronts(group):
         distance = (
@@ -132,7 +133,7 @@ def _entrant_sentences(group: Group, runs: pd.DataFrame, version: str) -> Iterat
     ]
     same = "; in each run all algorithms met the same split of the rows" * (len(cited) > 1)
     yield (
-        f"We ran {listed(cited, most=len(cited))} on "
+        f"We ran {joined(cited, most=len(cited))} on "
         f"{counted(runs['dataset'].nunique(), 'dataset')} with hbfs {version}, {run_counts(runs)} "
         f"each, from seed {first['seed']:.0f}{same}."
     )
@@ -153,7 +154,7 @@ def _entrant_sentences(group: Group, runs: pd.DataFrame, version: str) -> Iterat
     ):
         if kind.any():
             names = (group.names[label] for label in runs["algorithm"][kind].unique())
-            yield f"{listed(names)} {manner}."
+            yield f"{joined(names)} {manner}."
 
 
 def _fitness_sentences(group: Group, runs: pd.DataFrame) -> Iterator[str]:
@@ -187,7 +188,7 @@ def _import_sentences(group: Group) -> Iterator[str]:
     compared = group.scores.columns if min(group.scores.shape) > 1 else []
     tested = runs["algorithm"].isin(compared) & (runs["imported"] != "rescored")
     for (kind, entered), own in runs.groupby([runs["imported"], tested], sort=False):
-        names = listed(own["title"].str.removesuffix(" (imported)").unique())
+        names = joined(own["title"].str.removesuffix(" (imported)").unique())
         tests = "only the tests over datasets" if entered else "no test"
         yield _IMPORTS[str(kind)].format(names, tests)
 

@@ -9,6 +9,7 @@ from hbfs.analysis import comparison
 from hbfs.analysis.comparison import Comparison
 from hbfs.analysis.metrics import Metric
 from hbfs.analysis.statistics import LEVEL, Untestable, pairs_needed
+from hbfs.messages import counted
 from hbfs.report.document import Block, Cell, Section, Table
 from hbfs.report.sections.critical_difference import critical_difference_figure
 from hbfs.report.sections.group import Group
@@ -17,9 +18,8 @@ from hbfs.report.sections.tables import (
     estimate_cell,
     format_p,
     p_cell,
-    reconstruction_notes,
+    title_notes,
 )
-from hbfs.report.wording import counted
 
 _RANK = Metric("rank", "mean rank", False, 2)
 _CHANCE = Metric("chance", "chance of a win", True, 2)
@@ -47,7 +47,7 @@ def significance_sections(group: Group) -> list[Section]:
             group.names,
             group.stem("critical-difference"),
             f"Critical-difference diagram of {metric.title}, {group.label}",
-            reconstruction_notes(group.block),
+            title_notes(group.block),
         ),
     ]
     further = [_effect_table(group, rivals)]
@@ -94,7 +94,7 @@ def _rank_table(group: Group, scores: pd.DataFrame, ranks: pd.Series) -> Table:
         for label, cell in zip(ranks.index, best_cells(ranks, _RANK), strict=True)
     ]
     title = f"Friedman ranks of {group.metric.title}, {group.label}"
-    notes = [verdict, *reconstruction_notes(group.block)]
+    notes = [verdict, *title_notes(group.block)]
     header = ["Algorithm", _RANK.label]
     return Table(group.stem("friedman"), title, header, rows, notes=notes, tested=True)
 
@@ -123,7 +123,7 @@ def _wilcoxon_table(group: Group, pairs: list[Comparison], stem: str, scope: str
         f"table. Better means a Holm p below {LEVEL}."
     )
     title = f"Wilcoxon tests of {group.metric.title}: {scope}, {group.label}"
-    notes = [note, *reconstruction_notes(group.block)]
+    notes = [note, *title_notes(group.block)]
     return Table(group.stem(f"wilcoxon-{stem}"), title, header, rows, notes=notes, tested=True)
 
 
@@ -146,5 +146,5 @@ def _effect_table(group: Group, rivals: list[Comparison]) -> Table:
         "without adjustment."
     )
     title = f"Effect sizes of {control} on {metric.title}, {group.label}"
-    notes = [note, *reconstruction_notes(group.block)]
+    notes = [note, *title_notes(group.block)]
     return Table(group.stem("effects"), title, header, rows, notes=notes)

@@ -44,7 +44,7 @@ def titles(runs: pd.DataFrame) -> dict[str, str]:
     }
 
 
-def reconstruction_notes(runs: pd.DataFrame) -> list[str]:
+def title_notes(runs: pd.DataFrame) -> list[str]:
     """What the marks on the algorithms' titles mean."""
     imports = [_IMPORT_NOTES[kind] for kind in runs["imported"].unique() if kind]
     return [RECONSTRUCTION_NOTE] * bool(runs["reconstruction"].any()) + imports
@@ -113,7 +113,7 @@ def dataset_table(
         title,
         columns=titles(runs),
         spreads=by_dataset(runs, metric, "std") if spread else None,
-        notes=[*notes, *reconstruction_notes(runs)],
+        notes=[*notes, *title_notes(runs)],
     )
 
 

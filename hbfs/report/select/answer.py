@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from hbfs.messages import counted, listed, quoted
 from hbfs.report.document import Block, Cell, Document, Section, Table
-from hbfs.report.select.columns import column_blocks
-from hbfs.report.select.measure import Measure, thousands_cell
 from hbfs.report.select.plots import front_figure, scores_figure
+from hbfs.report.select.score_format import Measure, thousands_cell
+from hbfs.report.select.selected_columns import column_blocks
 from hbfs.report.select.verdict import heldout_model, model_words, verdict
 from hbfs.select.assessment import USUAL_JUDGES, Assessment
 from hbfs.select.budget import PORTFOLIO

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 from hbfs.messages import counted, listed, quoted
-from hbfs.report.select.measure import Measure
+from hbfs.report.select.score_format import Measure
 from hbfs.select.assessment import USUAL_JUDGES, Assessment
 from hbfs.select.interval import CONFIDENCE
 from hbfs.select.result import Selection

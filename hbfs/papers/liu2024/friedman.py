@@ -8,11 +8,11 @@ from hbfs.analysis import comparison
 from hbfs.analysis.metrics import Metric
 from hbfs.analysis.statistics import LEVEL, Untestable
 from hbfs.analysis.summary import by_dataset, paired
+from hbfs.messages import counted
 from hbfs.papers.published import table_number
 from hbfs.papers.verdicts import Paper
 from hbfs.report.document import Block, Cell, Table
-from hbfs.report.sections.tables import best_cells, format_p, p_cell, reconstruction_notes, titles
-from hbfs.report.wording import counted
+from hbfs.report.sections.tables import best_cells, format_p, p_cell, title_notes, titles
 
 _RANK = Metric("rank", "mean rank", False, 3)
 
@@ -46,7 +46,7 @@ def _test_tables(paper: Paper, runs: pd.DataFrame, metric: Metric, suffix: str) 
         except Untestable as reason:
             blocks.append(f"{label} is left out. {reason}")
             continue
-        notes += reconstruction_notes(runs)
+        notes += title_notes(runs)
         title = f"{label}. {subject}: {scope}"
         blocks.append(Table(stem, title, header, rows, notes=notes))
     return blocks

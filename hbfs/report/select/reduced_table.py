@@ -1,14 +1,11 @@
-"""The files that `hbfs select` and `hbfs apply` write, and the checks that come first."""
+"""Writes a table's selected columns, as `hbfs select` and `hbfs apply` do."""
 
-import os
-from collections.abc import Collection, Iterable, Sequence
-from itertools import combinations
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hbfs.atomic import replacing
-from hbfs.data.load import user_path
-from hbfs.errors import HbfsError
+from hbfs.report.select.output_paths import table_format
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -18,9 +15,6 @@ if TYPE_CHECKING:
     from hbfs.data.reading import Reading
     from hbfs.data.table import Table
 
-_COMPRESSIONS = (".gz", ".bz2", ".xz", ".zip")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
-_PAGE_SUFFIXES = (".html", ".htm")
 # What a spreadsheet runs: anything after = or @; after a sign, a call, an operation or an address.
 _FORMULA = (
     r"^\s*(?:[=@].|[-+].*(?:[\pL\pN_.'\]]\s*[(!|]|[\pL\pN)\"]\s*[-+*/^&=<>:]\s*[-+(\"$\pL\pN])"
@@ -28,45 +22,6 @@ _FORMULA = (
 )
 # Values that merely look so: an exponent, a telephone number, a unit such as m/s.
 _VALUE = r"^\s*(?:[-+][\d.,]+(?:[eE][-+]?\d+)?(?: ?[\pL°]+(?:/\pL+)?)?|\+\d+ [\d ()-]+)\s*$"
-
-
-def check_outputs(
-    source: Path, table: Path | None, page: Path | None, others: Iterable[object] = ()
-) -> None:
-    """Refuses paths that would lose an input, each other, or the work of the search.
-
-    `others` are the further inputs, where they are paths.
-    """
-    inputs = [source, *(user_path(one) for one in others if isinstance(one, str | Path))]
-    outputs = [path for path in (table, page) if path is not None]
-    for path in outputs:
-        if any(_same_file(path, one) for one in inputs):
-            raise HbfsError(f"{path} is the input, which is never overwritten. Name another file.")
-        folder = Path(os.path.realpath(path)).parent
-        if path.is_dir():
-            raise HbfsError(f"{path} is a folder. Name a file.")
-        if not folder.is_dir():
-            raise HbfsError(f"Cannot write {path}: there is no folder {folder}.")
-        needed = [folder] if not path.exists() else [path, folder] if path.is_file() else [path]
-        if not all(os.access(place, os.W_OK) for place in needed):
-            raise HbfsError(f"Cannot write {path}: permission denied.")
-    for first, second in combinations(outputs, 2):
-        if _same_file(first, second):
-            raise HbfsError(f"The table and the page cannot both be {first}.")
-    if table is not None and _format(table) not in _TABLE_SUFFIXES:
-        raise HbfsError(f"Cannot write {table}: end its name in {', '.join(_TABLE_SUFFIXES)}.")
-    if page is not None and not _may_be_page(page):
-        raise HbfsError(
-            f"{page} is no web page, so --html does not write it. End the name in .html."
-        )
-
-
-def _may_be_page(path: Path) -> bool:
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as file:
-            is_page = file.read(64).lower().lstrip().startswith((b"<!doctype html", b"<html"))
-        return is_page or Path(os.path.realpath(path)).suffix.casefold() in _PAGE_SUFFIXES
-    return _format(path) not in _TABLE_SUFFIXES
 
 
 def reduced_columns(reading: "Reading", features: Sequence[str]) -> list[str]:
@@ -93,7 +48,7 @@ def write_columns(
     from hbfs.data.parsing.column_reader import ColumnReader
 
     names = [table.names[index] for index in columns]
-    if _format(path) == ".parquet":
+    if table_format(path) == ".parquet":
         reader = ColumnReader(table, options)
         numeric = set(map(str.casefold, typed))
         arrays = [
@@ -106,7 +61,7 @@ def write_columns(
     names = _inert(pa.array(names)).to_pylist()
     reduced = pa.table([_inert(table.columns[index]) for index in columns], names)
     # The source's separator goes with its decimal mark.
-    separator = "\t" if _format(path) == ".tsv" else ";" if table.delimiter == ";" else ","
+    separator = "\t" if table_format(path) == ".tsv" else ";" if table.delimiter == ";" else ","
     with replacing(path) as draft:
         _write_text(reduced, draft, separator)
 
@@ -156,15 +111,3 @@ def _write_text(table: "pa.Table", path: Path, separator: str) -> None:
     texts = (frame[name] for name in frame if frame[name].dtype.kind in "OU")
     returns = any(text.astype(str).str.contains("\r", regex=False).any() for text in texts)
     frame.to_csv(path, sep=separator, index=False, lineterminator="\r\n" if returns else None)
-
-
-def _format(path: Path) -> str:
-    inner = Path(path.stem) if path.suffix.casefold() in _COMPRESSIONS else path
-    suffix = inner.suffix.casefold()
-    return "" if suffix == ".parquet" and inner != path else suffix
-
-
-def _same_file(first: Path, second: Path) -> bool:
-    if first.exists() and second.exists():
-        return first.samefile(second)
-    return os.path.realpath(first) == os.path.realpath(second)

@@ -19,9 +19,9 @@ from hbfs.search.optimizer import Optimizer, Problem, Search
 from hbfs.spec.protocol import Protocol
 from hbfs.study.cell import Cell
 from hbfs.study.compute import compute_records
+from hbfs.study.import_file import AT_MOST_ONE, MEASURES, SUBSETS, VALUES, read_results
 from hbfs.study.manifest import Imported
 from hbfs.study.results import setting_labels
-from hbfs.study.results_file import AT_MOST_ONE, MEASURES, SUBSETS, VALUES, read_results
 from hbfs.study.scores import with_equal_scores
 from hbfs.study.sources import reload
 from hbfs.study.store import Store

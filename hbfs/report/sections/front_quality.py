@@ -13,11 +13,11 @@ from hbfs.analysis.fronts import median_attainment
 from hbfs.analysis.metrics import ABSENT, HELDOUT_HYPERVOLUME, HYPERVOLUME, IGD
 from hbfs.analysis.statistics import Untestable
 from hbfs.report.document import Block, Cell, Figure, Section, Table
-from hbfs.report.sections.datasets import metric_table
+from hbfs.report.prose import joined
+from hbfs.report.sections.by_dataset import metric_table
 from hbfs.report.sections.group import Group
 from hbfs.report.sections.panels import CROWD, Grid, add_legend, in_pages, styles
-from hbfs.report.sections.tables import best_cells, p_cell, reconstruction_notes, titles
-from hbfs.report.wording import listed
+from hbfs.report.sections.tables import best_cells, p_cell, title_notes, titles
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -58,7 +58,7 @@ def reference_name(group: Group) -> str:
     known = "the best front known, that of all the study's runs on the same split together"
     if proven.all() or not runs["front_proven"].any():
         return true if proven.all() else known
-    where = listed(proven.index[proven]) if proven.any() else "some splits"
+    where = joined(proven.index[proven]) if proven.any() else "some splits"
     return f"{true} on {where}, and elsewhere {known}"
 
 
@@ -106,7 +106,7 @@ def _summary(group: Group, views: list[Group]) -> Table:
         f"Mean quality of the fronts {scope}, {group.label}",
         ["Algorithm", *(heading for heading, _ in columns)],
         rows,
-        notes=notes + reconstruction_notes(views[0].block),
+        notes=notes + title_notes(views[0].block),
     )
     return replace(table, tested=bool(notes))
 
@@ -146,4 +146,4 @@ def _figure(column: str, runs: pd.DataFrame, name: str, title: str) -> Figure:
         f"The median over the searches of the error {rows} of each front's largest subset of at "
         "most that size. The lower left is better."
     )
-    return Figure(name, title, draw, grid.size, [note, *reconstruction_notes(runs)])
+    return Figure(name, title, draw, grid.size, [note, *title_notes(runs)])

@@ -9,7 +9,7 @@ from hbfs.analysis.metrics import SIZE
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.papers.audit.quality import FINE_FITNESS
 from hbfs.report.document import Block, Cell, Section
-from hbfs.report.sections.contrasts import INTERVALS, STARS, difference_label, starred_cell
+from hbfs.report.sections.differences import INTERVALS, STARS, difference_label, starred_cell
 from hbfs.report.sections.tables import count_cell
 
 _INGREDIENTS = ("chaos", "salp_chain", "mutation")

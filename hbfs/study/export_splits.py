@@ -15,9 +15,9 @@ from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.scoring.folds import LeaveOneOut
 from hbfs.study.cell import Cell
-from hbfs.study.rows import stored_split
 from hbfs.study.sources import reload
 from hbfs.study.store import Store
+from hbfs.study.stored_splits import stored_split
 
 
 def export_splits(directory: str | Path, out: str | Path | None = None) -> list[Path]:

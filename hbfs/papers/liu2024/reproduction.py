@@ -19,8 +19,8 @@ from hbfs.papers.liu2024.readings import (
 )
 from hbfs.papers.verdicts import Finding, Verdict
 from hbfs.report.document import Block, Cell, Section, Table
+from hbfs.report.prose import joined
 from hbfs.report.sections.tables import best_cells, count_cell, number_cell, titles
-from hbfs.report.wording import listed
 
 _COMMAND = "hbfs run --config liu2024-readings"
 _OPEN = (
@@ -69,7 +69,7 @@ def claims_sections(readings: Readings) -> list[Section]:
 def _words(row: _Row) -> str:
     verdict = combined(row)
     if verdict == Verdict.DEPENDS:
-        return f"depends on {listed(deciding(row))}"
+        return f"depends on {joined(deciding(row))}"
     if verdict == Verdict.UNCONFIRMED:
         count = sum(found.verdict in JUDGED for found in row.values())
         return f"holds under the {count} of {len(READINGS)} readings tried"
@@ -103,7 +103,7 @@ def _source(readings: Readings) -> str:
         )
     if absent := [f"({reading})" for reading in READINGS if reading not in readings.runs]:
         return (
-            f"{text} This study lacks the reading{'s' * (len(absent) > 1)} {listed(absent)}, so "
+            f"{text} This study lacks the reading{'s' * (len(absent) > 1)} {joined(absent)}, so "
             f"it calls no claim reproduced; {_COMMAND} computes all four."
         )
     return text

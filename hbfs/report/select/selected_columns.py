@@ -2,8 +2,8 @@
 
 from hbfs.messages import listed, quoted
 from hbfs.report.document import Block, Cell, Table
-from hbfs.report.select.measure import thousands_cell
 from hbfs.report.select.plots import effects_figure, importance_figure
+from hbfs.report.select.score_format import thousands_cell
 from hbfs.report.select.verdict import model_words
 from hbfs.run.candidates import kept_features
 from hbfs.select.probes import Effect

@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from hbfs.analysis.stability import recovery, subset_masks
+from hbfs.analysis.chosen_features import recovery, subset_masks
 from hbfs.run.stability import stability
 
 

@@ -4,10 +4,8 @@ from collections.abc import Iterable
 
 from hbfs.messages import counted
 
-__all__ = ["counted", "listed", "span"]
 
-
-def listed(items: Iterable[str], most: int = 30) -> str:
+def joined(items: Iterable[str], most: int = 30) -> str:
     """Such as "a, b and c"."""
     words = list(items)
     if len(words) > most:

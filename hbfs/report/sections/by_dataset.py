@@ -6,14 +6,21 @@ from typing import Any
 
 import pandas as pd
 
-from hbfs.analysis.marks import BETTER, SAME, WORSE, dataset_marks, fewest_pairs, is_resampled
+from hbfs.analysis.dataset_tests import (
+    BETTER,
+    SAME,
+    WORSE,
+    dataset_marks,
+    fewest_pairs,
+    is_resampled,
+)
 from hbfs.analysis.metrics import ABSENT, FITNESS, HELDOUT_ACCURACY, Metric
 from hbfs.analysis.statistics import LEVEL
 from hbfs.analysis.summary import by_dataset, on_known_splits
 from hbfs.report.document import Cell, Table
+from hbfs.report.prose import joined
 from hbfs.report.sections.group import Group
-from hbfs.report.sections.tables import dataset_table, format_p, matrix_table, reconstruction_notes
-from hbfs.report.wording import listed
+from hbfs.report.sections.tables import dataset_table, format_p, matrix_table, title_notes
 from hbfs.spec.protocol import LOO
 
 _SIGNS = BETTER, SAME, WORSE
@@ -40,7 +47,7 @@ def metric_table(group: Group, metric: Metric) -> Table:
         columns=group.names,
         spreads=spreads,
         marks=marks,
-        notes=[*notes, *reconstruction_notes(runs)],
+        notes=[*notes, *title_notes(runs)],
     )
     if marks is None or group.tests.empty:
         return table
@@ -83,7 +90,7 @@ def p_value_tables(group: Group) -> list[Table]:
             "independent and so finds differences too readily."
         )
     notes.append(f"‡ Below {LEVEL} after Holm's adjustment over the whole table.")
-    notes += reconstruction_notes(group.runs[group.runs["algorithm"].isin(rivals)])
+    notes += title_notes(group.runs[group.runs["algorithm"].isin(rivals)])
     title = f"p-values of {group.metric.title} against {group.names[group.control]}, {group.label}"
     header = ["Dataset", *(group.names[label] for label in rivals)]
     return [Table(group.stem("p-values"), title, header, rows, notes=notes, tested=True)]
@@ -136,7 +143,7 @@ def _mark_notes(group: Group, runs: pd.DataFrame) -> list[str]:
         name for name in contested.index[contested] if name not in {*group.tests["dataset"]}
     ]
     if untested and group.control in set(known["algorithm"]):
-        where = f" on {listed(untested)}" if len(group.tests) else ""
+        where = f" on {joined(untested)}" if len(group.tests) else ""
         notes.append(
             f"No marks against {control}{where}: with fewer than "
             f"{fewest_pairs(is_resampled(runs, group.metric))} paired runs no difference can be "

@@ -10,6 +10,7 @@ from hbfs.analysis.regret import with_regret
 from hbfs.analysis.statistics import Estimate, Tally, superiority
 from hbfs.analysis.summary import by_dataset
 from hbfs.arrays import Floats
+from hbfs.messages import counted
 from hbfs.report.document import Block, Cell, Section, Table
 from hbfs.report.sections.parts import in_parts, labelled_parts
 from hbfs.report.sections.tables import (
@@ -18,10 +19,9 @@ from hbfs.report.sections.tables import (
     estimate_cell,
     matrix_table,
     number_cell,
-    reconstruction_notes,
+    title_notes,
     titles,
 )
-from hbfs.report.wording import counted
 
 REGRET = Metric("regret", "regret", False, 5)
 HIT = Metric("hit", "hit rate", True, 1, "%")
@@ -123,9 +123,7 @@ def _summary_table(
         notes.append("Each outer fold counts as a run.")
     if not alike:
         notes.append("The optimizers did not all run on the same splits: compare rows with care.")
-    return Table(
-        name, title, ["Optimizer", *columns], rows, notes=notes + reconstruction_notes(runs)
-    )
+    return Table(name, title, ["Optimizer", *columns], rows, notes=notes + title_notes(runs))
 
 
 def _estimate_cells(estimates: list[Estimate], metric: Metric, rivals: bool) -> list[Cell]:
@@ -155,7 +153,7 @@ def _dataset_tables(runs: pd.DataFrame, reference: Reference) -> list[Table]:
             title,
             columns=titles(runs),
             mean=False,
-            notes=reconstruction_notes(runs),
+            notes=title_notes(runs),
         )
         for metric, stem, title in contents
     ]
