@@ -6,7 +6,8 @@ from pathlib import Path
 from hbfs import load_results
 from tests.study.support import hbfs
 
-PAGE = (Path(__file__).parents[2] / "docs" / "studies.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "studies.md").read_text(encoding="utf-8")
 
 
 def example(language):
@@ -23,5 +24,6 @@ def test_the_python_example_and_the_columns():
     names = {}
     exec(example("python"), names)
     assert len(names["everything"]) == len(names["runs"]) == 2 * 2 * 2 * 5
-    first_cells = re.findall(r"^\|(.*?)\|", PAGE.partition("| Column |")[2], re.MULTILINE)
+    table = (DOCS / "outputs.md").read_text(encoding="utf-8").split("\n## ")[1]
+    first_cells = re.findall(r"^\|(.*?)\|", table, re.MULTILINE)
     assert set(re.findall(r"`(\w+)`", "".join(first_cells))) == set(names["runs"].columns)

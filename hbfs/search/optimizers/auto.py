@@ -1,4 +1,10 @@
-"""hbfs's own search, which picks its method by the size of the problem."""
+"""hbfs's own search, which picks its method by the size of the problem.
+
+Tried and left out: a plain GA without repeats misses the optimum more often, and keeps more
+features on wide tables. A fitted model of the fitness (linear, quadratic, a Gaussian process)
+picks little better than the votes. Beyond 20 features, votes cost several times as much for no
+clear gain. Restarts and islands do no better than one pool that shrinks.
+"""
 
 from typing import Literal
 
