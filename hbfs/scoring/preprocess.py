@@ -36,7 +36,7 @@ def prepare(
     indicators = {index: _codes(table[:, index])[:, None] == levels[index] for index in levels}
     _impute(table, known)
     if clip:
-        _clip(table, known)
+        _clip(table, known, None if dataset.regression else dataset.targets[fold.train])
     if scaling != "none":
         _scale(table, known, scaling)
     feature = np.arange(table.shape[1])
@@ -81,10 +81,17 @@ def _scale(table: Floats, known: int, scaling: str) -> None:
         table /= spread
 
 
-def _clip(table: Floats, known: int) -> None:
-    """No value stays further from a column's usual range than that range is wide."""
+def _clip(table: Floats, known: int, labels: Floats | None) -> None:
+    """No value stays further from a column's usual range than that range is wide.
+
+    The range holds the middle of every class, since a rare one may lie wholly in a tail.
+    """
     ends = [known // _FENCE_SHARE, known - 1 - known // _FENCE_SHARE]
     low, high = np.partition(table[:known], ends, axis=0)[ends]
+    for label, rows in enumerate(() if labels is None else np.bincount(labels.astype(np.intp))):
+        if 1 < rows <= 2 * ends[0]:  # a larger class has its middle in the range anyway
+            own = np.sort(table[:known][labels == label], axis=0)
+            low, high = np.minimum(low, own[rows // 2]), np.maximum(high, own[(rows - 1) // 2])
     with np.errstate(over="ignore"):
         margin = np.where(high > low, high - low, np.inf)
         np.clip(table, low - margin, high + margin, out=table)

@@ -20,11 +20,17 @@ class Sample(NamedTuple):
     targets: Floats  # of the training rows: values, or class codes
     weights: Floats
     classes: int  # 0 in a regression
+    rows: Indices  # of the dataset, that train
 
     def training(self, rows: Indices) -> "Sample":
-        return self._replace(
-            train=self.train[rows], targets=self.targets[rows], weights=self.weights[rows]
-        )
+        parts = ("train", "targets", "weights", "rows")
+        return self._replace(**{part: getattr(self, part)[rows] for part in parts})
+
+
+def by_weight(weights: Floats, count: int) -> Indices:
+    """So many rows at even steps of the weights' running sum, so that a heavy row comes often."""
+    ends = weights.cumsum()
+    return ends.searchsorted((np.arange(count) + 0.5) * (ends[-1] / count))
 
 
 def fold_columns(
@@ -56,4 +62,4 @@ def samples(
             weights = weights / np.maximum(np.bincount(codes, weights), 1e-300)[codes]
         if robust or balanced:
             weights = weights / weights.mean()  # so that their unit does not set the penalty
-        yield Sample(*columns, targets, weights, classes)
+        yield Sample(*columns, targets, weights, classes, rows)

@@ -85,7 +85,7 @@ def _estimator_cost(members: int, train: float, test: float, width: float) -> fl
 
 
 _KNN, _RIDGE, _LOGISTIC = "knn.model:Knn", "ridge.model:Ridge", "logistic.model:Logistic"
-_TREES = "trees.model:Trees"
+_TREES, _ROBUST_KNN = "trees.model:Trees", "robust_knn.model:RobustKnn"
 _ADDITIVE = "additive.model:AdditiveClassifier", "additive.model:AdditiveRegressor"
 MODELS = {
     "knn": BuiltIn(_KNN, _KNN, 1, _kernel_cost),
@@ -96,10 +96,10 @@ MODELS = {
     "lda": BuiltIn("lda.model:Lda", None, 1, _solving_cost),
     "naive-bayes": BuiltIn("bayes.model:NaiveBayes", None, 1, _sum_cost),
     "logistic": BuiltIn(_LOGISTIC, None, 1, _newton_cost),
-    "additive": BuiltIn(*_ADDITIVE, 1, _additive_cost, robust=True),
-    "robust-linear": BuiltIn(_LOGISTIC, _RIDGE, 1, _newton_cost, robust=True),
-    "robust-knn": BuiltIn(_KNN, _KNN, 1, _kernel_cost, robust=True),
-    "trees": BuiltIn(_TREES, _TREES, 1, _tree_cost, robust=True),
+    "additive": BuiltIn(*_ADDITIVE, 2, _additive_cost, robust=True),
+    "robust-linear": BuiltIn(_LOGISTIC, _RIDGE, 2, _newton_cost, robust=True),
+    "robust-knn": BuiltIn(_ROBUST_KNN, _ROBUST_KNN, 2, _kernel_cost, robust=True),
+    "trees": BuiltIn(_TREES, _TREES, 2, _tree_cost, robust=True),
 }
 
 

@@ -193,10 +193,10 @@ GOLDEN = {
     "lda 1": "7b1a0769",
     "naive-bayes 1": "28defff4",
     "logistic 1": "0837f330",
-    "additive 1": "775513fe",
-    "robust-linear 1": "ed63832e",
-    "robust-knn 1": "2ed0e2fa",
-    "trees 1": "de6babc9",
+    "additive 2": "775513fe",
+    "robust-linear 2": "ed63832e",
+    "robust-knn 2": "2ed0e2fa",
+    "trees 2": "de6babc9",
 }
 
 

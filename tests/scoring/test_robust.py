@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.linear_model import RidgeCV
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
 from hbfs.data.dataset import Dataset
@@ -76,3 +77,35 @@ def test_levels_beyond_the_commonest_need_a_second_row_and_room(monkeypatch):
     assert preprocess.feature_widths(dataset, 500).tolist() == [64, 300, 500]
     monkeypatch.setattr(preprocess, "_MOST_CELLS", 3000 * 200)
     assert preprocess.feature_widths(dataset, 500).tolist() == [64, 100, 100]
+
+
+@pytest.mark.parametrize("name", [*ROBUST, "trees"])
+def test_rare_classes_far_out_in_one_tail_are_told_apart(name):
+    y = np.where(np.arange(3000) % 100 < 4, np.arange(3000) % 2 + 1, 0)
+    dataset = replace(TABLE, X=X + np.outer(y, [30, 0, 0]), y=y)
+    assert predictions(dataset, name, scoring="balanced_accuracy").score > 0.97
+
+
+def neighbour_count(dataset):
+    """The k with which scikit-learn gives the same probabilities."""
+    found = predictions(dataset, "robust-knn").probabilities
+    scaled = StandardScaler().fit(dataset.X[:2000]).transform(dataset.X)
+    for k in (5, 11, 22):
+        reference = KNeighborsClassifier(k).fit(scaled[:2000], dataset.y[:2000])
+        if np.isclose(found, reference.predict_proba(scaled[2000:])).all(axis=1).mean() > 0.99:
+            return k
+    return None
+
+
+def test_robust_knn_takes_few_neighbours_for_many_clean_classes_and_many_for_noise():
+    cells = np.unique(np.floor(X), axis=0, return_inverse=True)[1].ravel()
+    assert neighbour_count(replace(TABLE, y=cells)) == 5
+    assert neighbour_count(replace(TABLE, y=X[:, 0] + 2 * NOISE > 0)) == 22
+
+
+@pytest.mark.parametrize("relation", ["groups", "time"])
+def test_related_rows_do_not_talk_robust_knn_into_few_neighbours(relation):
+    subject = np.arange(3000) // 10
+    dataset = replace(TABLE, X=X[subject] + X / 100, y=(X[:, 0] + 2 * NOISE > 0)[subject])
+    assert neighbour_count(dataset) == 5
+    assert neighbour_count(replace(dataset, **{relation: subject})) == 22

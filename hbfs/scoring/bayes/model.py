@@ -28,7 +28,7 @@ class NaiveBayes(Foldwise):
     class_methods = (PROBABILITIES,)
 
     def learn(self, sample: Sample) -> Moments:
-        train, test, feature, targets, weights, _ = sample
+        train, test, feature, targets, weights, *_ = sample
         codes, means = targets.astype(np.intp), class_centres(sample)
         variances = class_centres(sample._replace(train=np.square(train - means[codes])))
         overall = np.square(train - centre_of(train, np.ones(len(train)))).mean(axis=0)

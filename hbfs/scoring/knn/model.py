@@ -1,6 +1,5 @@
 """k nearest neighbours, on the kernel."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,8 +14,6 @@ from hbfs.scoring.samples import samples
 from hbfs.scoring.targets import class_count
 from hbfs.spec.settings import Settings
 
-_MOST_ROBUST_K = 50
-
 
 class Knn:
     """A fold with fewer than k rows uses them all. A neighbour's vote counts by its weight."""
@@ -26,12 +23,11 @@ class Knn:
     ) -> None:
         self.classes, self.leave_out = class_count(dataset), isinstance(folds, LeaveOneOut)
         self.methods = (PREDICT, PROBABILITIES) if self.classes else (PREDICT,)
-        self.plain = dataset.weights is None and not robust
+        self.plain = dataset.weights is None
         kind = not self.classes, settings.distance == "manhattan", self.leave_out
         self.parts, self.rows = [], 0
-        for train, test, feature, targets, weights, _ in samples(dataset, folds, settings, robust):
-            k = max(int(settings.k), robust * min(math.isqrt(len(train)) // 2, _MOST_ROBUST_K))
-            k = min(k, len(train) - self.leave_out)
+        for train, test, feature, targets, weights, *_ in samples(dataset, folds, settings, robust):
+            k = min(int(settings.k), len(train) - self.leave_out)
             search = Search(train, test, feature, targets, k, *kind)
             search.settle()
             # No weight is zero, so that every vote has a total.

@@ -13,7 +13,7 @@ _TOLERANCE = 1e-8  # the square of scikit-learn's, which is for singular values
 
 class Lda(Foldwise):
     def learn(self, sample: Sample) -> Equations:
-        train, test, feature, targets, weights, classes = sample
+        train, test, feature, targets, weights, classes, _ = sample
         codes, shares = targets.astype(np.intp), weights / weights.sum()
         means, centre = class_centres(sample), centre_of(train, weights)
         within = by_column(train - means[codes]) * np.sqrt(shares)

@@ -22,7 +22,7 @@ class Learnt(NamedTuple):
 
 class Logistic(Foldwise):
     def learn(self, sample: Sample) -> Learnt:
-        train, test, feature, targets, weights, classes = sample
+        train, test, feature, targets, weights, classes, _ = sample
         centre = centre_of(train, weights)
         truth = (targets == np.arange(int(classes == 2), classes)[:, None]).astype(np.float64)
         log_sizes = logs(np.bincount(targets.astype(np.intp), weights))

@@ -33,7 +33,7 @@ class Ridge(Foldwise):
     penalty = 1.0
 
     def learn(self, sample: Sample) -> Learnt:
-        train, test, feature, targets, weights, classes = sample
+        train, test, feature, targets, weights, classes, _ = sample
         outputs = targets[:, None]
         if classes:
             outputs = np.where(outputs == np.arange(int(classes == 2), classes), 1.0, -1.0)

@@ -7,7 +7,7 @@ import numpy as np
 from hbfs.arrays import Floats, Indices, Masks
 from hbfs.scoring.elementary import logs
 from hbfs.scoring.foldwise import Foldwise, by_column
-from hbfs.scoring.samples import Sample
+from hbfs.scoring.samples import Sample, by_weight
 from hbfs.scoring.trees.boost import BINS, bin_columns, boost
 
 RATE = 0.2
@@ -43,9 +43,10 @@ class Trees(Foldwise):
         # More rows bear more trees, before they fit the noise.
         rounds = int(np.clip(np.sqrt(weights.sum() ** 2 / np.square(weights).sum()) * 1.5, 20, 80))
         scores = np.empty((len(masks), len(targets), columns.shape[1] - len(weights)))
+        typical = by_weight(weights, len(weights))  # so that a rare class gets bins of its own
         for place, mask in enumerate(masks):
             chosen = columns[np.flatnonzero(mask[feature])[:MOST_COLUMNS]]
-            bins = bin_columns(chosen[:, : len(weights)], chosen)
+            bins = bin_columns(chosen[:, typical], chosen)
             data = bins, np.zeros(len(bins), np.bool_), targets, weights
             fitted = boost(*data, chances=bool(self.classes), rate=RATE, rounds=rounds)
             scores[place] = fitted.predictions[0]

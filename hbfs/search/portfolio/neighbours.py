@@ -28,10 +28,10 @@ def voted_path(sample: Sample) -> Path:
 
 
 def soft_votes(sample: Sample, order: Indices, sizes: Indices) -> Floats:
-    """The variants take the mean of √n / 4 and of √n / 2 neighbours, and of at least five."""
+    """The variants take the mean of five, √n / 4 and √n / 2 neighbours, but never fewer."""
     table, (train, test) = sample.table, sample.fold
     train = train[:MOST_TRAINING_ROWS]
-    counts = np.clip(math.isqrt(len(train)) // np.array([4, 2]), 5, len(train))
+    counts = np.unique(np.clip(math.isqrt(len(train)) * np.arange(3) // 4, 5, len(train)))
     columns, _, _, widths = basis(table, order[: sizes[-1]], curved=False)
     masks = np.arange(len(columns)) < widths.cumsum().take(sizes - 1, mode="clip")[:, None]
     near = train[nearest_rows(columns.T[train], columns.T[test], masks, int(counts[-1]))]

@@ -65,7 +65,7 @@ def test_a_soft_vote_is_the_neighbours_mean_with_one_average_row():
     sample = sample_of(rng.normal(size=(1000, 4)), rng.normal(size=1000))
     (train, test), Z, y = sample.fold, sample.table.values[[2, 0]].T, sample.table.targets[0]
     near = np.square(Z[test, None] - Z[train]).sum(axis=2).argsort(axis=1)
-    counts = [int(len(train) ** 0.5 / divisor) for divisor in (4, 2)]
+    counts = [5, *(int(len(train) ** 0.5 / divisor) for divisor in (4, 2))]
     expected = [(y[train][near[:, :k]].sum(axis=1) + y[train].mean()) / (k + 1) for k in counts]
     votes = soft_votes(sample, np.array([2, 0, 1]), np.array([2]))
     assert votes.ravel() == pytest.approx(np.ravel(expected))

@@ -1,0 +1,1 @@
+"""Nearest neighbours whose number suits the table."""
