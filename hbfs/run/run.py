@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hbfs import clock
 from hbfs.arrays import Indices, Masks
 from hbfs.data.dataset import Dataset
 from hbfs.run.candidates import Candidates
@@ -65,14 +66,14 @@ def run(
     """Chooses a subset without a look at `split.test`; a `NarrowedScorer` scores it there."""
     settings, choice, meter = settings.for_dataset(dataset), None, None
     given = limits or Limits()
-    started = time.perf_counter()
+    started = clock.now()
     candidates = Candidates.of(dataset, settings, split.train)
     if isinstance(entrant, Selector):
         choice = entrant.select(_task(candidates, settings, split, given), rng)
         settings = replace(settings, estimator=choice.estimator or settings.estimator)
-    seconds = time.perf_counter() - started
+    seconds = clock.now() - started
 
-    # These two compile what they need, so the clock stands.
+    # Not timed: a first scorer imports Numba or scikit-learn.
     problem = candidates.problem(entrant, split.inner, settings)
     scorer: Scorer
     unscored = []
@@ -86,7 +87,7 @@ def run(
     else:
         scorer = make_scorer(candidates.dataset, split.inner, settings, given.jobs)
 
-    started = time.perf_counter()
+    started = clock.now()
     errors = scorer.errors
     if limits and not choice:
         traits = scorer_traits(candidates.dataset, settings)
@@ -100,7 +101,7 @@ def run(
         driver.settle(offered[0])
     else:
         _search(entrant, driver, candidates, rng, meter)
-    seconds += time.perf_counter() - started
+    seconds += clock.now() - started
 
     best = {}
     for _, (free, error) in sorted(driver.best.items()):

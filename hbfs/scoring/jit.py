@@ -5,12 +5,15 @@ from contextlib import suppress
 from typing import Any
 
 from numba import njit
+from numba.core import event
 from numba.core.caching import FunctionCache
 
+from hbfs import clock
 from hbfs.resources import source_digest
 
 # The files whose compiled functions are called from other files.
 _CALLEES = [
+    "search/moves/loops/draws.py",
     *(f"scoring/{name}.py" for name in ("intrinsics", "elementary", "algebra")),
     *(f"scoring/knn/{name}.py" for name in ("simd", "packing", "gather", "nearest")),
     *(f"scoring/knn/{name}.py" for name in ("tiles", "network", "votes")),
@@ -32,6 +35,18 @@ class _Cache(FunctionCache):
     def save_overload(self, signature: Any, result: Any) -> None:
         with suppress(Exception):
             super().save_overload(signature, result)
+
+
+class _PauseClock(event.Listener):
+    def on_start(self, event: Any) -> None:
+        clock.pause()
+
+    def on_end(self, event: Any) -> None:
+        clock.resume()
+
+
+# Numba holds this lock while it compiles, and while it loads from its cache.
+event.register("numba:compiler_lock", _PauseClock())
 
 
 def compiled(function: Callable[..., Any], inline: bool = True, **options: Any) -> Any:

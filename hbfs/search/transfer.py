@@ -2,7 +2,7 @@
 
 A bit is set (S-shaped) or flipped (V-shaped) when T(v) > u for a uniform u, which is the same
 as v > T⁻¹(u). Drawing those levels first leaves one comparison for each group that moves, and
-cannot overflow however far an agent flies. NumPy's logarithm may differ in its last bit from
+cannot overflow however far an agent flies. NumPy's functions may differ in their last bit from
 one CPU to another, but a level only meets a comparison and never enters a position.
 """
 
@@ -13,6 +13,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from hbfs.arrays import Floats, Masks
+from hbfs.search.moves import loops
 
 Transfer: TypeAlias = Literal["s1", "s2", "s3", "s4", "v1", "v2", "v3", "v4", "threshold"]
 
@@ -33,14 +34,9 @@ def draw_levels(transfer: Transfer, shape: tuple[int, ...], rng: np.random.Gener
         return np.zeros(shape)
     if transfer == "v1":  # T(v) = |erf(√π v / 2)| is the distribution of a half-normal
         return math.sqrt(2 / math.pi) * np.abs(rng.standard_normal(shape))
-    u = rng.random(shape)
     if transfer in _V_INVERSES:
-        return _V_INVERSES[transfer](u)
-    u /= 1 - u
-    np.log(u, out=u)
-    if transfer != "s2":
-        u *= S_SCALES[transfer]
-    return u
+        return _V_INVERSES[transfer](rng.random(shape))
+    return _draw_logistic(S_SCALES[transfer], 0.0, shape, rng)
 
 
 def draw_cuts(transfer: Transfer, start: Floats, rng: np.random.Generator) -> Floats:
@@ -51,12 +47,18 @@ def draw_cuts(transfer: Transfer, start: Floats, rng: np.random.Generator) -> Fl
     """
     if transfer == "threshold":
         return np.full(start.shape, 0.5)
-    cuts = draw_levels(transfer, start.shape, rng)
-    if transfer.startswith("v"):
-        return np.where(start >= 0.5, 1 - cuts, cuts)
-    cuts *= 1 / STEEPNESS
-    cuts += 0.5
-    return cuts
+    if transfer in S_SCALES:
+        return _draw_logistic(S_SCALES[transfer] / STEEPNESS, 0.5, start.shape, rng)
+    levels = draw_levels(transfer, start.shape, rng)
+    return np.where(start >= 0.5, 1 - levels, levels)
+
+
+def _draw_logistic(
+    scale: float, centre: float, shape: tuple[int, ...], rng: np.random.Generator
+) -> Floats:
+    levels = np.empty(shape)
+    loops.swarm.draw_logistic(rng, scale, centre, levels.ravel())
+    return levels
 
 
 def velocity_bits(transfer: Transfer, velocities: Floats, bits: Floats, levels: Floats) -> Masks:

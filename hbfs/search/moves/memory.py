@@ -3,6 +3,7 @@
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
+from hbfs.search.moves import loops
 
 
 def best_first(fitness: Floats) -> Indices:
@@ -40,7 +41,4 @@ class PersonalBests:
 
     def update(self, positions: Floats, fitness: Floats, ties: bool = False) -> None:
         """With `ties`, a position that is as good replaces the old one too."""
-        better = (fitness <= self.fitness if ties else fitness < self.fitness).nonzero()[0]
-        if len(better):
-            self.positions[better] = positions.take(better, axis=0)
-            self.fitness[better] = fitness[better]
+        loops.swarm.keep_better(self.positions, self.fitness, positions, fitness, ties)

@@ -3,14 +3,13 @@
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
+from hbfs.search.moves import loops
 
 
 def crowded_order(points: Floats, rng: np.random.Generator) -> Indices:
     """Rows of (error, size) by their front, then the least crowded first; lots settle ties."""
-    from hbfs.search.moves.loops.pareto import rank_and_crowd
-
     lots = rng.random(len(points))
-    ranks, crowding = rank_and_crowd(points, np.lexsort((lots, *points.T)))
+    ranks, crowding = loops.pareto.rank_and_crowd(points, np.lexsort((lots, *points.T)))
     return np.lexsort((lots, -crowding, ranks))
 
 

@@ -1,4 +1,4 @@
-"""The salp leaders' moves (P1 Eqs. 8, 9 and 13–15)."""
+"""The salp leaders' stride and Lévy flights (P1 Eqs. 9, 14 and 15)."""
 
 import math
 from functools import cache
@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from hbfs.arrays import Floats
+from hbfs.search.moves import loops
 
 Leaders: TypeAlias = Literal["half", "one"]
 Steps: TypeAlias = Literal["both", "down"]
@@ -15,14 +16,6 @@ Steps: TypeAlias = Literal["both", "down"]
 def stride(t: int, iterations: int) -> float:
     """c₁ of Eq. 9."""
     return 2 * math.exp(-((4 * t / iterations) ** 2))
-
-
-def leader_steps(
-    shape: tuple[int, ...], stride: float, steps: Steps, rng: np.random.Generator
-) -> Floats:
-    """±c₁·c₂ of Eqs. 8 and 13. A fair sign times a uniform is one uniform on (−1, 1)."""
-    u = rng.random(shape)
-    return (u - 0.5) * (2 * stride) if steps == "both" else u * -stride
 
 
 @cache
@@ -34,9 +27,9 @@ def levy_sigma(exponent: float) -> float:
 
 
 def levy(
-    shape: tuple[int, ...], deviation: float, exponent: float, rng: np.random.Generator
+    shape: tuple[int, int], deviation: float, exponent: float, rng: np.random.Generator
 ) -> Floats:
     """Eq. 14."""
-    z = rng.standard_normal((2, *shape))
-    # float_power is the C library's pow; `**` has vector versions that round differently.
-    return deviation * z[0] / np.float_power(np.abs(z[1]), 1 / exponent)
+    flights = np.empty(shape)
+    loops.salp.fly(rng, flights, np.ones(shape[1]), deviation, exponent)
+    return flights

@@ -8,7 +8,8 @@ import numpy as np
 
 from hbfs.arrays import Floats, Masks
 from hbfs.errors import HbfsError
-from hbfs.search.moves.bounds import Bounds, clip, redraw
+from hbfs.search.moves import loops
+from hbfs.search.moves.bounds import Bounds, redraw
 from hbfs.search.optimizer import Optimizer, Problem
 from hbfs.search.transfer import Transfer, draw_cuts
 
@@ -81,16 +82,23 @@ class BitSwarm(Checked):
 
     def confine(self, moved: Floats, rng: np.random.Generator) -> Floats:
         """Bring positions back into [0, 1], in place."""
-        return clip(moved) if self.bounds == "clip" else redraw(moved, rng)
+        if self.bounds == "redraw":
+            return redraw(moved, rng)
+        loops.swarm.clip(moved)
+        return moved
 
     def arrive(self, moved: Floats, start: Floats, rng: np.random.Generator) -> Visit:
         """Confine and evaluate agents that have moved from `start`."""
         return self.visit(self.confine(moved, rng), draw_cuts(self.transfer, start, rng))
 
     def visit(self, moved: Floats, cuts: Floats) -> Visit:
-        masks = moved >= cuts
-        fitness = yield masks
-        return (masks.astype(np.float64) if self.positions == "bits" else moved), fitness
+        return moved, (yield self.binarise(moved, cuts))
+
+    def binarise(self, moved: Floats, cuts: Floats) -> Masks:
+        """The agents' masks. Where positions are bits, those replace `moved`, in place."""
+        masks = np.empty(moved.shape, np.bool_)
+        loops.swarm.binarise(moved, cuts, self.positions == "bits", masks)
+        return masks
 
 
 class RealSwarm(BitSwarm):

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from hbfs.arrays import Floats
-from hbfs.search.moves import beetle
+from hbfs.search.moves import beetle, loops
 from hbfs.search.moves.beetle import Rollers
 from hbfs.search.moves.memory import Best, PersonalBests
 from hbfs.search.moves.swarm import BitSwarm, probability, weight
@@ -28,34 +28,32 @@ class BDBO(BitSwarm):
     theft: float = weight(default=0.5)  # S of Eq. 7
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        from hbfs.search.moves.loops.beetle import breed_forage_steal
-
-        features, T = problem.features, problem.iterations
         rolling, brood, foragers, thieves = beetle.roles(problem.agents)
-        rollers, others = slice(rolling), slice(rolling, None)
         theft, per_coordinate = float(self.theft), self.forage_draw == "coordinate"
-        latest, fitness = yield from self.scatter(problem, rng)
-        best, memory = Best(latest, fitness), PersonalBests(latest, fitness)
-        p, fitness = memory.positions, fitness.copy()
-        earlier, moved = p[rollers].copy(), p[others].copy()
+        x, fitness = yield from self.scatter(problem, rng)
+        best, memory = Best(x, fitness), PersonalBests(x, fitness)
+        fitness, T = fitness.copy(), problem.iterations
+        # Views of the latest positions, and of each beetle's best, which all moves start from.
+        x_rollers, x_others, x_thieves = x[:rolling], x[rolling:], x[-thieves:]
+        p_rollers, p_others = memory.positions[:rolling], memory.positions[rolling:]
+        earlier = p_rollers.copy()
         for t in problem.steps:
-            g, worst = best.position, latest[fitness.argmax()]
-            cuts = draw_cuts(self.transfer, p, rng)
-            rolled = self.roll(Rollers(p[rollers], earlier, worst, g, cuts), t, T, rng)
-            latest[rollers], fitness[rollers] = yield from self.visit(rolled, cuts[rollers])
+            g, worst = best.position, x[fitness.argmax()]
+            cuts = draw_cuts(self.transfer, memory.positions, rng)
+            x_rollers[:] = self.roll(Rollers(p_rollers, earlier, worst, g, cuts), t, T, rng)
+            fitness[:rolling] = yield self.binarise(x_rollers, cuts[:rolling])
 
-            local, reach = latest[fitness.argmin()], beetle.reach(t, T)
-            u = rng.random((2 * brood + foragers, features))
-            z = rng.standard_normal(thieves * features + foragers)
-            breed_forage_steal(  # Eqs. 3–7
-                p[others], brood, foragers, local, g, reach, theft, per_coordinate, u, z, moved
+            local, reach = x[fitness.argmin()].copy(), beetle.reach(t, T)
+            loops.beetle.breed_forage_steal(  # Eqs. 3–7
+                rng, p_others, brood, foragers, local, g, reach, theft, per_coordinate, x_others
             )
-            self.mutate(self.confine(moved, rng)[-thieves:], t, T, rng)
-            latest[others], fitness[others] = yield from self.visit(moved, cuts[others])
+            self.confine(x_others, rng)
+            self.mutate(x_thieves, t, T, rng)
+            fitness[rolling:] = yield self.binarise(x_others, cuts[rolling:])
 
-            earlier = p[rollers].copy()
-            memory.update(latest, fitness)
-            best.update(latest, fitness)
+            earlier = p_rollers.copy()
+            memory.update(x, fitness)
+            best.update(x, fitness)
 
     def roll(self, group: Rollers, t: int, iterations: int, rng: np.random.Generator) -> Floats:
         """One draw decides whether all the rollers dance (Eq. 2) or roll (Eq. 1)."""
@@ -67,8 +65,3 @@ class BDBO(BitSwarm):
 
     def mutate(self, thieves: Floats, t: int, iterations: int, rng: np.random.Generator) -> None:
         """BDBO's thieves stay as they landed."""
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops.beetle import warm
-
-        warm()

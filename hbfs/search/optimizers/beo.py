@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hbfs.search.moves import loops
 from hbfs.search.moves.memory import PersonalBests
 from hbfs.search.moves.swarm import RealSwarm, probability, weight
 from hbfs.search.moves.wolf import Pack
@@ -21,9 +22,6 @@ class BEO(RealSwarm):
     generation_rate: float = probability(default=0.5)  # GP of Eq. 15
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        from hbfs.search.moves.loops.draws import coarse_draws
-        from hbfs.search.moves.loops.equilibrium import settle
-
         positions, fitness = yield from self.scatter(problem, rng)
         pool, memory = Pack(positions, fitness, CANDIDATES), PersonalBests(positions, fitness)
         a1, GP = float(self.exploration), float(self.generation_rate)
@@ -31,13 +29,10 @@ class BEO(RealSwarm):
             progress = (t - 1) / problem.iterations
             time = (1 - progress) ** (self.exploitation * progress)  # Eq. 9
             u, moved = rng.random((problem.agents, 3)), memory.positions.copy()
-            draws = coarse_draws(2 * problem.agents, problem.features, rng)
-            settle(moved, pool.leaders.reshape(CANDIDATES, -1), time, a1, GP, u, draws)
+            draws = loops.draws.coarse_draws(2 * problem.agents, problem.features, rng)
+            loops.equilibrium.settle(
+                moved, pool.leaders.reshape(CANDIDATES, -1), time, a1, GP, u, draws
+            )
             positions, fitness = yield from self.arrive(moved, memory.positions, rng)
             pool.update(positions, fitness)
             memory.update(positions, fitness, ties=True)
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops.equilibrium import warm
-
-        warm()

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hbfs.search.moves import loops
 from hbfs.search.moves.memory import best_first
 from hbfs.search.moves.swarm import RealSwarm, probability, weight
 from hbfs.search.optimizer import Problem, Search
@@ -19,24 +20,16 @@ class BFA(RealSwarm):
     absorption: float = weight(default=1.0)  # γ
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        from hbfs.search.moves.loops.draws import coarse_draws
-        from hbfs.search.moves.loops.firefly import chase_brighter
-
         floor, absorption = float(self.min_attraction), float(self.absorption)
         positions, fitness = yield from self.scatter(problem, rng)
         for t in problem.steps:
             order, step = best_first(fitness), self.step_at(t, problem.iterations)
             snapshot, fitness = positions.take(order, axis=0), fitness[order]
             brighter = fitness.searchsorted(fitness)
-            draws = coarse_draws(int(brighter.sum()), problem.features, rng)
+            draws = loops.draws.coarse_draws(int(brighter.sum()), problem.features, rng)
             moved = snapshot.copy()
-            chase_brighter(snapshot, brighter, floor, absorption, step, draws, moved)
+            loops.firefly.chase_brighter(snapshot, brighter, floor, absorption, step, draws, moved)
             positions, fitness = yield from self.arrive(moved, snapshot, rng)
 
     def step_at(self, t: int, iterations: int) -> float:
         return self.step * STEP_SHRINKAGE ** (t / iterations)
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops.firefly import warm
-
-        warm()

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from hbfs.arrays import Floats
+from hbfs.search.moves import loops
 from hbfs.search.moves.memory import best_first
 from hbfs.search.moves.swarm import BitSwarm, between, weight
 from hbfs.search.optimizer import Problem, Search
@@ -26,17 +27,14 @@ class BGSA(BitSwarm):
     final_percent: int = between(0, 100, default=2)  # of the agents still attract at t = T
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        from hbfs.search.moves.loops.draws import coarse_draws
-        from hbfs.search.moves.loops.gravity import attract
-
         positions, fitness = yield from self.scatter(problem, rng)
         velocities, power = np.zeros(problem.shape), float(self.distance_power)
         for t in problem.steps:
             heaviest = best_first(fitness)[: self.attractors(t, problem.iterations, problem.agents)]
             pulls = self.gravity_at(t, problem.iterations) * _masses(fitness)[heaviest]
             velocities *= rng.random(problem.shape)
-            draws = coarse_draws(len(heaviest) * problem.agents, problem.features, rng)
-            attract(positions, heaviest, pulls, power, draws, velocities)
+            draws = loops.draws.coarse_draws(len(heaviest) * problem.agents, problem.features, rng)
+            loops.gravity.attract(positions, heaviest, pulls, power, draws, velocities)
             positions, fitness = yield from self.arrive(positions + velocities, positions, rng)
 
     def gravity_at(self, t: int, iterations: int) -> float:
@@ -46,11 +44,6 @@ class BGSA(BitSwarm):
         """K, falling linearly from all the agents; in integers, so that halves round up."""
         share = 100 * (iterations - t) + self.final_percent * t
         return max((agents * share + 50 * iterations) // (100 * iterations), 1)
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops.gravity import warm
-
-        warm()
 
 
 def _masses(fitness: Floats) -> Floats:

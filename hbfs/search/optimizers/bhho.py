@@ -7,6 +7,7 @@ evaluates that position again.
 
 import numpy as np
 
+from hbfs.search.moves import loops
 from hbfs.search.moves.memory import Best
 from hbfs.search.moves.salp import levy, levy_sigma
 from hbfs.search.moves.swarm import RealSwarm, weight
@@ -23,15 +24,15 @@ class BHHO(RealSwarm):
     levy_scale: float = weight(default=1.0)  # the program's
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        from hbfs.search.moves.loops.hawk import chase_rabbit
-
         positions, fitness = yield from self.scatter(problem, rng)
         rabbit, deviation = Best(positions, fitness), self.levy_scale * levy_sigma(LEVY_EXPONENT)
         # Second dives make a round's cost vary, so the rabbit tires with the evaluations.
         spent, total = 0, problem.agents * problem.iterations
         while spent < total:
             moved, u = np.empty(problem.shape), rng.random((problem.agents, 5))
-            dived = chase_rabbit(positions, rabbit.position, 2 * (1 - spent / total), u, moved)
+            dived = loops.hawk.chase_rabbit(
+                positions, rabbit.position, 2 * (1 - spent / total), u, moved
+            )
             offers, offered = yield from self.arrive(moved.copy(), positions, rng)
             failed = (dived & (offered >= fitness)).nonzero()[0]
             if len(failed):
@@ -44,8 +45,3 @@ class BHHO(RealSwarm):
             positions, fitness = offers, offered
             rabbit.update(positions, fitness)
             spent += problem.agents + len(failed)
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops.hawk import warm
-
-        warm()

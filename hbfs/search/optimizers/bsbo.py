@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from hbfs.search.moves import loops
 from hbfs.search.moves.genetic import shares
 from hbfs.search.moves.memory import survivors
 from hbfs.search.moves.swarm import RealSwarm, probability, weight
@@ -21,20 +22,13 @@ class BSBO(RealSwarm):
     mutates: Literal["moved", "old"] = "moved"
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        from hbfs.search.moves.loops.bowerbird import build_bowers
-
         positions, fitness = yield from self.scatter(problem, rng)
         for _ in problem.steps:
             best, moved = positions[fitness.argmin()], rng.random(problem.shape)
-            build_bowers(positions, best, shares(fitness), float(self.step), moved)
+            loops.bowerbird.build_bowers(positions, best, shares(fitness), float(self.step), moved)
             cells = np.flatnonzero(rng.random(problem.shape) < self.mutation_rate)
             source = moved if self.mutates == "moved" else positions
             noise = self.mutation_width * rng.standard_normal(len(cells))
             moved.put(cells, source.take(cells) + noise)
             children, child_fitness = yield from self.arrive(moved, positions, rng)
             positions, fitness = survivors(positions, fitness, children, child_fitness)
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops.bowerbird import warm
-
-        warm()

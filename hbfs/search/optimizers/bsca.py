@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from hbfs.search.moves import loops
 from hbfs.search.moves.memory import Best, PersonalBests
 from hbfs.search.moves.swarm import BitSwarm, weight
 from hbfs.search.optimizer import Problem, Search
@@ -23,21 +24,18 @@ class BSCA(BitSwarm):
     selection: Literal["none", "greedy"] = "none"
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        from hbfs.search.moves.loops.draws import coarse_draws
-        from hbfs.search.moves.loops.sine import swing
-
         positions, fitness = yield from self.scatter(problem, rng)
         best, memory = Best(positions, fitness), PersonalBests(positions, fitness)
         for t in problem.steps:
             r1, moved = self.amplitude * (1 - t / problem.iterations), positions.copy()  # Eq. 3.4
-            swing(moved, best.position, r1, coarse_draws(2 * problem.agents, problem.features, rng))
+            loops.sine.swing(
+                moved,
+                best.position,
+                r1,
+                loops.draws.coarse_draws(2 * problem.agents, problem.features, rng),
+            )
             positions, fitness = yield from self.arrive(moved, positions, rng)
             best.update(positions, fitness)
             if self.selection == "greedy":
                 memory.update(positions, fitness)
                 positions = memory.positions
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops.sine import warm
-
-        warm()

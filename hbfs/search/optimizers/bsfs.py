@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from hbfs.arrays import Floats
+from hbfs.search.moves import loops
 from hbfs.search.moves.memory import Best, best_first
 from hbfs.search.moves.swarm import RealSwarm, between, probability
 from hbfs.search.optimizer import Problem, Search
@@ -33,8 +34,7 @@ class BSFS(RealSwarm):
         return moved
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        from hbfs.search.moves.loops import fractal
-
+        fractal = loops.fractal
         agents, features = problem.shape
         everyone = np.arange(agents)
         families, pairs = everyone.repeat(self.offspring), np.stack((everyone, everyone))
@@ -69,8 +69,3 @@ class BSFS(RealSwarm):
                 fractal.accept(positions, fitness, movers, offers, offered, False)
                 movers, u, moved = movers[ready:], u[ready:], moved[ready:]
             best.update(positions, fitness)
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops import fractal
-
-        fractal.warm()

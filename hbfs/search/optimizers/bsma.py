@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from hbfs.search.moves import loops
 from hbfs.search.moves.memory import Best, best_first
 from hbfs.search.moves.swarm import RealSwarm, probability
 from hbfs.search.optimizer import Problem, Search
@@ -19,21 +20,15 @@ class BSMA(RealSwarm):
     restart_draw: Literal["coordinate", "agent"] = "coordinate"
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        from hbfs.search.moves.loops.draws import coarse_draws
-        from hbfs.search.moves.loops.slime import oscillate
-
         positions, fitness = yield from self.scatter(problem, rng)
         best, per_coordinate = Best(positions, fitness), self.restart_draw == "coordinate"
         for t in problem.steps:
             places, gaps = best_first(fitness).argsort(), fitness - best.fitness
             restarts = rng.random(problem.agents) < self.restart_rate
-            draws = coarse_draws(5 * problem.agents, problem.features, rng)
+            draws = loops.draws.coarse_draws(5 * problem.agents, problem.features, rng)
             moved, b = positions.copy(), 1 - t / problem.iterations
-            oscillate(moved, best.position, places, gaps, b, restarts, per_coordinate, draws)
+            loops.slime.oscillate(
+                moved, best.position, places, gaps, b, restarts, per_coordinate, draws
+            )
             positions, fitness = yield from self.arrive(moved, positions, rng)
             best.update(positions, fitness)
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops.slime import warm
-
-        warm()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hbfs.search.moves import salp
+from hbfs.search.moves import loops, salp
 from hbfs.search.moves.memory import Best
 from hbfs.search.moves.swarm import BitSwarm
 from hbfs.search.optimizer import Problem, Search
@@ -18,23 +18,14 @@ class BSSA(BitSwarm):
     leader_steps: salp.Steps = "both"
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        from hbfs.search.moves.loops.salp import follow_chain
-
         leaders = max(problem.agents // 2, 1) if self.leaders == "half" else 1
-        shape = (leaders, problem.features)
         positions, fitness = yield from self.scatter(problem, rng)
         food = Best(positions, fitness)
         for t in problem.steps:
-            stride = salp.stride(t, problem.iterations)
-            steps = salp.leader_steps(shape, stride, self.leader_steps, rng)
-            moved = positions.copy()
-            moved[:leaders] = food.position + steps  # P1 Eq. 8
+            moved, stride = positions.copy(), salp.stride(t, problem.iterations)
+            moved[:leaders] = food.position
+            loops.salp.step(rng, moved[:leaders], stride, self.leader_steps == "both")  # P1 Eq. 8
             cuts = draw_cuts(self.transfer, positions, rng)
-            follow_chain(moved, leaders, cuts, False)  # P1 Eq. 10
+            loops.salp.follow_chain(moved, leaders, cuts, False)  # P1 Eq. 10
             positions, fitness = yield from self.visit(self.confine(moved, rng), cuts)
             food.update(positions, fitness)
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops.salp import warm
-
-        warm()

@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from hbfs.search.moves import loops
 from hbfs.search.moves.memory import Best
 from hbfs.search.moves.swarm import RealSwarm
 from hbfs.search.moves.wolf import linear_decay
@@ -19,8 +20,6 @@ class BWOA(RealSwarm):
     spiral: Literal["widening", "fixed"] = "widening"
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        from hbfs.search.moves.loops.whale import swim_whales
-
         positions, fitness = yield from self.scatter(problem, rng)
         best = Best(positions, fitness)
         for t in problem.steps:
@@ -28,11 +27,6 @@ class BWOA(RealSwarm):
             turns = 2 + (t - 1) / problem.iterations if self.spiral == "widening" else 2.0
             draws, partners = rng.random((problem.agents, 4)), rng.random(problem.shape)
             moved = positions.copy()
-            swim_whales(moved, best.position, a, turns, draws, partners)
+            loops.whale.swim_whales(moved, best.position, a, turns, draws, partners)
             positions, fitness = yield from self.arrive(moved, positions, rng)
             best.update(positions, fitness)
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops.whale import warm
-
-        warm()

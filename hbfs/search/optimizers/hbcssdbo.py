@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from hbfs.arrays import Floats
-from hbfs.search.moves import salp
+from hbfs.search.moves import loops, salp
 from hbfs.search.moves.beetle import Rollers
 from hbfs.search.moves.chaos import CONTROL, bernoulli_sequence
 from hbfs.search.moves.swarm import between, probability, weight
@@ -39,33 +39,26 @@ class HBCSSDBO(bdbo.BDBO):
         return terms.reshape(problem.shape)
 
     def roll(self, group: Rollers, t: int, iterations: int, rng: np.random.Generator) -> Floats:
-        from hbfs.search.moves.loops.salp import follow_chain
-
         if not self.salp_chain:
             return super().roll(group, t, iterations, rng)
-        leaders = (len(group.memory) + 1) // 2 if self.leaders == "half" else 1
-        shape = (leaders, len(group.best))
-        sigma = salp.levy_sigma(self.levy_exponent)
-        deviation = sigma if self.levy_sigma == "deviation" else math.sqrt(sigma)
-        flight = salp.levy(shape, self.levy_scale * deviation, self.levy_exponent, rng)
-        steps = salp.leader_steps(shape, salp.stride(t, iterations), self.leader_steps, rng)
         moved = group.memory.copy()
-        moved[:leaders] = self.confine(flight * group.best + steps, rng)  # Eq. 13
-        follow_chain(moved, leaders, group.cuts, self.positions == "bits")  # Eq. 10
+        leaders = moved[: (len(moved) + 1) // 2 if self.leaders == "half" else 1]
+        sigma = salp.levy_sigma(self.levy_exponent)
+        deviation = self.levy_scale * (
+            sigma if self.levy_sigma == "deviation" else math.sqrt(sigma)
+        )
+        # Eq. 13: the best position times a Lévy flight, and then a salp leader's step.
+        loops.salp.fly(rng, leaders, group.best, deviation, float(self.levy_exponent))
+        loops.salp.step(rng, leaders, salp.stride(t, iterations), self.leader_steps == "both")
+        self.confine(leaders, rng)
+        loops.salp.follow_chain(moved, len(leaders), group.cuts, self.positions == "bits")  # Eq. 10
         return moved
 
     def mutate(self, thieves: Floats, t: int, iterations: int, rng: np.random.Generator) -> None:
         if self.mutation:
-            shape = (len(thieves), 1) if self.mutation_scope == "vector" else thieves.shape
-            inverted = rng.random(shape) < self.mutation_chance(t, iterations)
-            np.subtract(1.0, thieves, out=thieves, where=inverted)
+            chance = self.mutation_chance(t, iterations)
+            loops.beetle.invert(rng, thieves, chance, self.mutation_scope == "vector")
 
     def mutation_chance(self, t: int, iterations: int) -> float:
         """Eq. 16."""
         return self.mutation_rate * (iterations - t) / max(iterations - 1, 1)
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops.salp import warm
-
-        super().check(problem)
-        warm()

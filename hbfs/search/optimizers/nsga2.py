@@ -63,8 +63,3 @@ class NSGA2(Checked):
         flips = rng.binomial(couples.size, min(self.mutations / features, 0.5))
         couples.ravel()[rng.choice(couples.size, flips, replace=False, shuffle=False)] ^= True
         return couples.reshape(-1, features)
-
-    def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops.pareto import warm
-
-        warm()

@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from hbfs.errors import HbfsError
+from hbfs.search.moves import loops
 from hbfs.search.moves.pareto import crowded_order, tournaments
 from hbfs.search.moves.swarm import Checked
 from hbfs.search.optimizer import Problem, Search
@@ -21,8 +22,6 @@ class SparseEA(Checked):
     scores: Literal["errors", "ranking"] = "errors"
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        from hbfs.search.moves.loops.sparse import cross_and_mutate
-
         agents, features = problem.shape
         singles, points = np.arange(features)[:, np.newaxis], np.empty((0, 2))
         if self.scores == "errors":
@@ -47,16 +46,12 @@ class SparseEA(Checked):
             kept = distinct[crowded_order(points[distinct], rng)[:agents]]
             masks, points = np.concatenate((masks, children))[kept], points[kept]
             children, mates = masks[tournaments(len(masks), 2 * agents, rng).reshape(2, agents)]
-            cross_and_mutate(children, mates, scores, rng.random((agents, 2, 3)))
+            loops.sparse.cross_and_mutate(children, mates, scores, rng.random((agents, 2, 3)))
 
     def check(self, problem: Problem) -> None:
-        from hbfs.search.moves.loops import pareto, sparse
-
         if self.scores == "errors" and problem.budget <= problem.features + problem.agents:
             raise HbfsError(
                 f"SparseEA first scores each of {problem.features:,} features alone, which leaves "
                 f"no search in a budget of {problem.budget:,}. Raise --max-evaluations, narrow "
                 "the search with --prefilter, or use sparseea:scores=ranking."
             )
-        pareto.warm()
-        sparse.warm()

@@ -1,13 +1,12 @@
-"""The moves of the dung beetles that do not roll (P1 Eqs. 3–7)."""
-
-import numpy as np
+"""The moves of the dung beetles that do not roll (P1 Eqs. 3–7), and the thieves' mutation."""
 
 from hbfs.arrays import Floats
-from hbfs.scoring.jit import compiled
+from hbfs.search.moves.loops.draws import Source, drawing, random, standard_normal
 
 
-@compiled
+@drawing
 def breed_forage_steal(
+    source: Source,
     memory: Floats,
     brood: int,
     foragers: int,
@@ -16,35 +15,36 @@ def breed_forage_steal(
     reach: float,
     theft: float,
     per_coordinate: bool,
-    u: Floats,
-    z: Floats,
     moved: Floats,
 ) -> None:
-    """Fill `moved` from `memory`, the beetles' best positions: brood, foragers, then thieves.
-
-    `u` has a row for the brood and the foragers, then a second for the brood. `z` has a number
-    for each coordinate of each thief, then one for each forager.
-    """
+    """Fills `moved` from `memory`, the beetles' best positions: brood, foragers, then thieves."""
     beetles, features = memory.shape
     first_thief = brood + foragers
+    for i in range(first_thief):  # b₁ of Eq. 4 and C₂ of Eq. 6 wait where their results will go
+        for d in range(features):
+            moved[i, d] = random(source)
     for i in range(brood):
         for d in range(features):
-            p = memory[i, d]
+            p, b1, b2 = memory[i, d], moved[i, d], random(source)
             low, high = (1 - reach) * local[d], min((1 + reach) * local[d], 1.0)  # Eq. 3
-            x = local[d] + u[i, d] * (p - low) + u[first_thief + i, d] * (p - high)  # Eq. 4
-            moved[i, d] = min(max(x, low), high)
-    for i in range(brood, first_thief):
-        c1 = z[(beetles - first_thief) * features + i - brood]
-        for d in range(features):
-            p, c2 = memory[i, d], u[i, d] if per_coordinate else u[i, 0]
-            low, high = (1 - reach) * best[d], min((1 + reach) * best[d], 1.0)  # Eq. 5
-            moved[i, d] = p + c1 * (p - low) + c2 * (p - high)  # Eq. 6
+            moved[i, d] = min(max(local[d] + b1 * (p - low) + b2 * (p - high), low), high)  # Eq. 4
     for i in range(first_thief, beetles):
         for d in range(features):
-            p, g = memory[i, d], z[(i - first_thief) * features + d]
+            p, g = memory[i, d], standard_normal(source)
             moved[i, d] = best[d] + theft * g * (abs(p - local[d]) + abs(p - best[d]))  # Eq. 7
+    for i in range(brood, first_thief):
+        c1, shared = standard_normal(source), moved[i, 0]
+        for d in range(features):
+            p, c2 = memory[i, d], moved[i, d] if per_coordinate else shared
+            low, high = (1 - reach) * best[d], min((1 + reach) * best[d], 1.0)  # Eq. 5
+            moved[i, d] = p + c1 * (p - low) + c2 * (p - high)  # Eq. 6
 
 
-def warm() -> None:
-    vector, matrix = np.empty(0), np.empty((0, 0))
-    breed_forage_steal(matrix, 0, 0, vector, vector, 0.0, 0.0, True, matrix, vector, matrix)
+@drawing
+def invert(source: Source, x: Floats, chance: float, whole: bool) -> None:
+    """By chance, 1 − x replaces each coordinate, or with `whole` each row."""
+    for i in range(len(x)):
+        all_of_it = whole and random(source) < chance
+        for d in range(x.shape[1]):
+            if all_of_it or (not whole and random(source) < chance):
+                x[i, d] = 1 - x[i, d]

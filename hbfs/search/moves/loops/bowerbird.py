@@ -23,8 +23,3 @@ def build_bowers(positions: Floats, best: Floats, shares: Floats, step: float, u
                 j += 1
             target = (positions[j, d] + best[d]) / 2
             u[i, d] = positions[i, d] + step / (1 + shares[j]) * (target - positions[i, d])
-
-
-def warm() -> None:
-    vector, matrix = np.empty(0), np.empty((0, 0))
-    build_bowers(matrix, vector, vector, 0.0, matrix)

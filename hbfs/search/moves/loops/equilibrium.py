@@ -27,8 +27,3 @@ def settle(
             F = math.copysign(a1, sign) * (math.exp(-turnover * time) - 1)  # Eq. 11
             G = control * (target[d] - turnover * x[i, d]) * F  # Eqs. 13 and 14
             x[i, d] = target[d] + (x[i, d] - target[d]) * F + G / turnover * (1 - F)  # Eq. 16
-
-
-def warm() -> None:
-    matrix = np.empty((0, 0))
-    settle(matrix, matrix, 0.0, 0.0, 0.0, matrix, np.empty((0, 0), dtype=np.uint16))

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from hbfs.arrays import Floats, Indices
 from hbfs.scoring.jit import compiled
 from hbfs.search.moves.loops.draws import CoarseDraws, uniform
@@ -32,8 +30,3 @@ def chase_brighter(
                 jitter = uniform(draws[row, d]) - 0.5
                 moved[i, d] += beta * (snapshot[j, d] - moved[i, d]) + step * jitter
             row += 1
-
-
-def warm() -> None:
-    matrix, draws = np.empty((0, 0)), np.empty((0, 0), dtype=np.uint16)
-    chase_brighter(matrix, np.empty(0, dtype=np.intp), 0.0, 0.0, 0.0, draws, matrix)

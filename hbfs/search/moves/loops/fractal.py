@@ -91,11 +91,3 @@ def accept(
             fitness[i] = offered[turn]
             for d in range(positions.shape[1]):
                 positions[i, d] = offers[turn, d]
-
-
-def warm() -> None:
-    vector, matrix, rows = np.empty(0), np.empty((0, 0)), np.empty(0, dtype=np.intp)
-    diffuse(matrix, vector, 0.0, vector, 0.0, matrix, False, matrix)
-    update_coordinates(matrix, rows, rows.reshape(0, 0), matrix, False, matrix)
-    update_points(matrix, vector, rows, matrix, False, matrix)
-    accept(matrix, vector, rows, matrix, vector, False)

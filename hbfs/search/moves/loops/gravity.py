@@ -40,8 +40,3 @@ def attract(
                 for d in range(features):
                     gap = positions[j, d] - positions[i, d]
                     velocities[i, d] += pull * (draws[row, d] + 0.5) * gap
-
-
-def warm() -> None:
-    matrix, draws = np.empty((0, 0)), np.empty((0, 0), dtype=np.uint16)
-    attract(matrix, np.empty(0, dtype=np.intp), np.empty(0), 1.0, draws, matrix)

@@ -32,8 +32,3 @@ def chase_rabbit(hawks: Floats, rabbit: Floats, stamina: float, u: Floats, moved
             else:  # the hard one
                 moved[i, d] = rabbit[d] - energy * abs(rabbit[d] - x[d])
     return dived
-
-
-def warm() -> None:
-    matrix = np.empty((0, 0))
-    chase_rabbit(matrix, np.empty(0), 0.0, matrix, matrix)

@@ -38,7 +38,3 @@ def rank_and_crowd(points: Floats, order: Indices) -> tuple[Indices, Floats]:
 @compiled
 def _dominates(a: Floats, b: Floats) -> bool:
     return a[0] <= b[0] and a[1] <= b[1] and (a[0] < b[0] or a[1] < b[1])
-
-
-def warm() -> None:
-    rank_and_crowd(np.empty((0, 2)), np.empty(0, dtype=np.intp))

@@ -1,9 +1,29 @@
-"""The salp followers' move (P1 Eq. 10)."""
-
-import numpy as np
+"""The salps' moves (P1 Eqs. 8, 10, 13 and 14)."""
 
 from hbfs.arrays import Floats
 from hbfs.scoring.jit import compiled
+from hbfs.search.moves.loops.draws import Source, drawing, random, standard_normal
+
+
+@drawing
+def fly(source: Source, x: Floats, scales: Floats, deviation: float, exponent: float) -> None:
+    """Fills `x` with Lévy flights (Eq. 14), each times its coordinate's scale."""
+    for i in range(len(x)):
+        for d in range(len(scales)):
+            x[i, d] = deviation * standard_normal(source)
+    for i in range(len(x)):
+        for d in range(len(scales)):
+            v = abs(standard_normal(source))
+            x[i, d] = x[i, d] / v ** (1 / exponent) * scales[d] if scales[d] else 0.0
+
+
+@drawing
+def step(source: Source, x: Floats, stride: float, both_ways: bool) -> None:
+    """Adds ±c₁·c₂ of Eqs. 8 and 13. A fair sign times a uniform is one uniform on (−1, 1)."""
+    for i in range(len(x)):
+        for d in range(x.shape[1]):
+            u = random(source)
+            x[i, d] += (u - 0.5) * (2 * stride) if both_ways else u * -stride
 
 
 @compiled
@@ -15,8 +35,3 @@ def follow_chain(positions: Floats, leaders: int, cuts: Floats, to_bits: bool) -
             if to_bits:
                 ahead = 1.0 if ahead >= cuts[i - 1, d] else 0.0
             positions[i, d] = (positions[i, d] + ahead) / 2
-
-
-def warm() -> None:
-    matrix = np.empty((0, 0))
-    follow_chain(matrix, 0, matrix, False)

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from hbfs.arrays import Floats
 from hbfs.scoring.jit import compiled
 from hbfs.search.moves.loops.draws import CoarseDraws, uniform
@@ -20,7 +18,3 @@ def swing(x: Floats, best: Floats, r1: float, draws: CoarseDraws) -> None:
         for d in range(x.shape[1]):
             wave = math.sin(math.pi * (uniform(draws[2 * i, d]) - 0.5))
             x[i, d] += r1 * wave * abs(2 * uniform(draws[2 * i + 1, d]) * best[d] - x[i, d])
-
-
-def warm() -> None:
-    swing(np.empty((0, 0)), np.empty(0), 0.0, np.empty((0, 0), dtype=np.uint16))

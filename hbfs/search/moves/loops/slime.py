@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from hbfs.arrays import Floats, Indices, Masks
 from hbfs.scoring.jit import compiled
 from hbfs.search.moves.loops.draws import CoarseDraws, uniform
@@ -36,8 +34,3 @@ def oscillate(
                 x[i, d] = best[d] + a * (2 * uniform(u[1, d]) - 1) * (weight * x[A, d] - x[B, d])
             else:
                 x[i, d] *= b * (2 * uniform(u[1, d]) - 1)
-
-
-def warm() -> None:
-    vector, places, draws = np.zeros(1), np.zeros(1, dtype=np.intp), np.empty((5, 0), np.uint16)
-    oscillate(np.empty((1, 0)), vector, places, vector, 0.0, vector > 0, True, draws)

@@ -27,8 +27,3 @@ def cross_and_mutate(children: Masks, mates: Masks, scores: Floats, u: Floats) -
                 )
                 second_wins = scores[b] > scores[a] if drops else scores[b] < scores[a]
                 children[i, b if second_wins else a] = not drops
-
-
-def warm() -> None:
-    masks = np.empty((0, 0), dtype=np.bool_)
-    cross_and_mutate(masks, masks, np.empty(0), np.empty((0, 2, 3)))

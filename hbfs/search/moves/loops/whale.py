@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from hbfs.arrays import Floats
 from hbfs.scoring.jit import compiled
 
@@ -24,8 +22,3 @@ def swim_whales(
             for d in range(features):
                 prey = best[d] if abs(A) < 1 else positions[int(partners[i, d] * agents), d]
                 positions[i, d] = prey - A * abs(C * prey - positions[i, d])
-
-
-def warm() -> None:
-    matrix = np.empty((0, 0))
-    swim_whales(matrix, np.empty(0), 0.0, 0.0, matrix, matrix)

@@ -1,0 +1,45 @@
+"""What every swarm does in each iteration."""
+
+from hbfs.arrays import Floats, Masks
+from hbfs.scoring.elementary import log
+from hbfs.scoring.jit import compiled
+from hbfs.search.moves.loops.draws import Source, drawing, random
+
+
+@drawing
+def draw_logistic(source: Source, scale: float, centre: float, levels: Floats) -> None:
+    """Fills a flat array with centre + scale · ln(u / (1 − u))."""
+    for at in range(len(levels)):
+        levels[at] = random(source)
+    for at in range(len(levels)):  # apart from the draws, so that it runs on vectors
+        levels[at] = centre + scale * log(levels[at] / (1 - levels[at]))
+
+
+@compiled
+def clip(positions: Floats) -> None:
+    for i in range(len(positions)):
+        for d in range(positions.shape[1]):
+            x = positions[i, d]
+            positions[i, d] = 0.0 if x < 0 else 1.0 if x > 1 else x
+
+
+@compiled
+def binarise(positions: Floats, cuts: Floats, to_bits: bool, masks: Masks) -> None:
+    """Fills `masks`. With `to_bits`, they also replace the positions."""
+    for i in range(len(positions)):
+        for d in range(positions.shape[1]):
+            masks[i, d] = bit = positions[i, d] >= cuts[i, d]
+            if to_bits:
+                positions[i, d] = bit
+
+
+@compiled
+def keep_better(
+    positions: Floats, fitness: Floats, offers: Floats, offered: Floats, ties: bool
+) -> None:
+    """Each agent takes its offer if that is better, or with `ties` no worse. In place."""
+    for i in range(len(positions)):
+        if offered[i] < fitness[i] or (ties and offered[i] == fitness[i]):
+            fitness[i] = offered[i]
+            for d in range(positions.shape[1]):
+                positions[i, d] = offers[i, d]
