@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean, mean, median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -21,6 +21,7 @@ from benchmarks.peers import SKLEARN_METHODS, Task, sklearn_error
 from hbfs import load_dataset
 from hbfs.arrays import Floats, Masks
 from hbfs.data.dataset import Dataset
+from hbfs.run.run import Result
 from hbfs.run.splits import protocol_split
 from hbfs.scoring.scorer import make_scorer
 from hbfs.search.algorithm import BUILT_IN
@@ -42,38 +43,43 @@ def runs(bench: Bench) -> None:
     optimizer, datasets = find_algorithm("hbcssdbo").build(), bench.datasets()
     times, methods, budget = {}, [], 0
     for dataset in datasets:
-        run = partial(_five_runs, optimizer, dataset)
         calls = 1 if times else 2  # the very first call compiles and imports
-        ours = bench.seconds(run, 0.3, calls) / 5
+        ours = bench.seconds(partial(_five_runs, optimizer, dataset), 0.3, calls) / 5
+        distinct = mean(result.distinct for result in _five_runs(optimizer, dataset))
         task, (problem, batches) = Task.of(dataset), _record(optimizer, dataset)
         budget = problem.budget
         asked = np.concatenate([masks[masks.any(axis=1)] for masks, _ in batches])
-        sample = asked[np.linspace(0, len(asked) - 1, LOOP_SAMPLE, dtype=int)]
         errors = {method: partial(sklearn_error, task, 5, method) for method in SKLEARN_METHODS}
-        loops = {m: bench.seconds(partial(one_by_one, errors[m], sample), 0, calls) for m in errors}
+        loops = {m: _seconds_each(bench, errors[m], asked, calls) for m in errors}
         methods.append(min(loops, key=loops.__getitem__))
-        niapy = _niapy(bench, errors[methods[-1]], dataset.X.shape[1])
-        times[dataset.name] = [ours, budget * min(loops.values()) / LOOP_SAMPLE, budget * niapy]
+        error, firsts = errors[methods[-1]], np.unique(asked, axis=0, return_index=True)[1]
+        once = distinct * _seconds_each(bench, error, asked[np.sort(firsts)], calls)
+        niapy = _niapy(bench, error, dataset.X.shape[1])
+        times[dataset.name] = [ours, budget * min(loops.values()), once, budget * niapy]
     version, mafese = _mafese(bench.mafese, datasets, methods)
     for row, seconds in zip(times.values(), mafese, strict=True):
-        row += [budget * seconds, row[1] / row[0], min(row[2], budget * seconds) / row[0]]
+        ours, loop, once, niapy = row
+        row += [budget * seconds, loop / ours, once / ours, min(niapy, budget * seconds) / ours]
     bench.table(
         "A whole run",
         f"Seconds for {budget:,} evaluations under the `paper` protocol. hbfs is the mean of five "
-        "HBCSSDBO runs, with their splits and set-up; it scores a repeated subset once, and the "
-        f"others do not. The loop scores {LOOP_SAMPLE} subsets spread evenly over such a run. "
+        "HBCSSDBO runs, with their splits and set-up, and scores a repeated subset once. The loop "
+        f"calls scikit-learn for {LOOP_SAMPLE} subsets spread evenly over such a run, and pays for "
+        "no optimizer; with a memo it scores only as many as hbfs does. "
         f"niapy and mafese {version} run particle swarms of {SETTINGS.agents} agents for "
-        f"{PEER_ITERATIONS} iterations. All three get scikit-learn's faster search method, and "
-        "their times are scaled to the full count.",
-        ["Dataset", "hbfs", "scikit-learn loop", "niapy", "mafese", "× loop", "× faster tool"],
+        f"{PEER_ITERATIONS} iterations, with no memo. All get scikit-learn's faster search "
+        "method, and their times are scaled to the full count.",
+        [
+            *("Dataset", "hbfs", "scikit-learn loop", "with a memo", "niapy", "mafese"),
+            *("× loop", "× with a memo", "× faster tool"),
+        ],
         with_mean(times),
     )
     tools = {name: row[-1] for name, row in times.items()}
-    bench.at_least(
-        "Against the loop, geometric mean", geometric_mean(r[-2] for r in times.values()), 150
-    )
-    bench.at_least("Against the faster tool, geometric mean", geometric_mean(tools.values()), 300)
-    at_least_each(bench, "Against the faster tool", tools, 30)
+    memo = geometric_mean(row[-2] for row in times.values())
+    bench.at_least("Against the loop with a memo, geometric mean", memo, 100)
+    bench.at_least("Against the faster tool, geometric mean", geometric_mean(tools.values()), 400)
+    at_least_each(bench, "Against the faster tool", tools, 60)
 
 
 def swarms(bench: Bench) -> None:
@@ -92,9 +98,13 @@ def swarms(bench: Bench) -> None:
     bench.at_most(f"The dearest swarm ({names[ratios.argmax()]})", ratios.max(), 3)
 
 
-def _five_runs(optimizer: Optimizer, dataset: Dataset) -> None:
-    for run in range(5):
-        paper_run(optimizer, dataset, SETTINGS, run)
+def _five_runs(optimizer: Optimizer, dataset: Dataset) -> list[Result]:
+    return [paper_run(optimizer, dataset, SETTINGS, run) for run in range(5)]
+
+
+def _seconds_each(bench: Bench, error: Callable[[Masks], float], masks: Masks, calls: int) -> float:
+    sample = masks[np.linspace(0, len(masks) - 1, LOOP_SAMPLE, dtype=int)]
+    return bench.seconds(partial(one_by_one, error, sample), 0, calls) / LOOP_SAMPLE
 
 
 def _record(optimizer: Optimizer, dataset: Dataset) -> tuple[Problem, list[tuple[Masks, Floats]]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -47,27 +48,33 @@ class Candidates:
             raise HbfsError(f"min_features is {fewest}, but at most {most} can be selected.")
         return cls(dataset, present, keep[present], max(fewest, kept), most)
 
+    @cached_property
+    def kept(self) -> int:
+        return int(self.keep.sum())
+
     @property
     def room(self) -> int:
-        return self.most - int(self.keep.sum())
+        return self.most - self.kept
 
     def problem(self, entrant: Optimizer, folds: Sequence[Fold], settings: Settings) -> Problem:
         """An entrant meets no kept feature, in the data or in the limits on size."""
-        kept = int(self.keep.sum())
+        kept = self.kept
         free = self.dataset.take_features(np.flatnonzero(~self.keep)) if kept else self.dataset
         limited = replace(settings, min_features=self.fewest - kept, max_features=self.room)
         return make_problem(entrant if self.room else Optimizer(), free, folds, limited)
 
     def with_kept(self, free: Masks) -> Masks:
-        if not self.keep.any():
+        if not self.kept:
             return free
         masks = np.tile(self.keep, (len(free), 1))
         masks[:, ~self.keep] = free
         return masks
 
-    def in_whole(self, mask: Masks) -> Masks:
-        whole = np.zeros_like(self.present)
-        whole[self.present] = mask
+    def in_whole(self, masks: Masks) -> Masks:
+        if len(self.keep) == len(self.present):
+            return masks
+        whole = np.zeros((len(masks), len(self.present)), np.bool_)
+        whole[:, self.present] = masks
         return whole
 
 

@@ -80,21 +80,23 @@ def run(
     if choice:
         offered = _offered(choice, problem, candidates)
         if given.brief:
-            unscored = list(map(candidates.in_whole, candidates.with_kept(offered[1:])))
+            unscored = list(candidates.in_whole(candidates.with_kept(offered[1:])))
             offered = offered[:1]
         masks = candidates.with_kept(offered)
         scorer = NarrowedScorer(candidates.dataset, split.inner, settings, masks, given.jobs)
     else:
         scorer = make_scorer(candidates.dataset, split.inner, settings, given.jobs)
 
-    started = clock.now()
     errors = scorer.errors
     if limits and not choice:
         traits = scorer_traits(candidates.dataset, settings)
         limits = replace(limits, work=math.inf) if entrant.proves_optimum else limits
         meter = Meter(errors, traits, split.inner, problem.budget, limits)
         errors = meter.errors
-    driver = Driver(problem, lambda free: errors(candidates.with_kept(free)))
+    driver = Driver(
+        problem, (lambda free: errors(candidates.with_kept(free))) if candidates.kept else errors
+    )
+    started = clock.now()
     if choice:
         if len(offered) > 1:
             driver.evaluate(offered[1:])
@@ -103,21 +105,22 @@ def run(
         _search(entrant, driver, candidates, rng, meter)
     seconds += clock.now() - started
 
-    best = {}
-    for _, (free, error) in sorted(driver.best.items()):
-        [mask] = candidates.with_kept(free[None])
-        best[int(mask.sum())] = Subset(
-            candidates.in_whole(mask), error, scorer.score_of(mask, error)
+    found = sorted(driver.best.items())
+    masks = candidates.with_kept(np.array([free for _, (free, _) in found]))
+    best = {
+        size + candidates.kept: Subset(whole, error, scorer.score_of(mask, error))
+        for (size, (_, error)), mask, whole in zip(
+            found, masks, candidates.in_whole(masks), strict=True
         )
-    [mask] = candidates.with_kept(driver.mask[None])
-    size = int(mask.sum())
+    }
+    [mask], size = candidates.with_kept(driver.mask[None]), driver.size + candidates.kept
     if not given.brief:  # a low score loses its last bit on the way through its error
         best[size] = best[size]._replace(score=scorer.score(mask))
     accuracy = best[size].score if settings.scoring == "accuracy" else math.nan
     if settings.scoring != "accuracy" and not dataset.regression and not given.brief:
         accuracy = scorer.predictions(mask).measures()["accuracy"]
     return Result(
-        mask=candidates.in_whole(mask),
+        mask=candidates.in_whole(mask[None])[0],
         fitness=driver.fitness,
         best=best,
         search_accuracy=accuracy,
@@ -129,7 +132,7 @@ def run(
         details=choice.details if choice else {},
         candidates=np.flatnonzero(candidates.present),
         timed_out=meter.timed_out if meter else time.monotonic() > given.deadline,
-        first_size=driver.first_size + int(candidates.keep.sum()),
+        first_size=driver.first_size + candidates.kept,
         unscored=unscored,
     )
 
@@ -144,7 +147,7 @@ def _search(
     problem = driver.problem
     nothing = np.zeros((1, problem.features), dtype=np.bool_)
     # To an optimizer the kept features alone are the empty subset, which it never scores.
-    kept_alone = driver.errors(nothing)[0] if candidates.keep.sum() == candidates.fewest else None
+    kept_alone = driver.errors(nothing)[0] if candidates.kept == candidates.fewest else None
     if candidates.room:
         driver.drive(optimizer, rng, meter.should_stop if meter else None)
     if kept_alone is not None:
@@ -173,6 +176,6 @@ def _offered(choice: Choice, problem: Problem, candidates: Candidates) -> Masks:
     offered = np.array([choice.mask, *choice.candidates], dtype=np.bool_)[:, ~candidates.keep]
     if not candidates.room:
         offered[:] = False
-    fewest = int(candidates.fewest > candidates.keep.sum())
+    fewest = int(candidates.fewest > candidates.kept)
     masks = within_limits(offered, problem, fewest)
     return np.ascontiguousarray([masks[0], *masks[(masks != masks[0]).any(axis=1)]])

@@ -10,6 +10,7 @@ from hbfs.arrays import Floats, Masks
 from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.scoring.folds import Fold
+from hbfs.scoring.jit import compiled
 from hbfs.scoring.judge import MeasureMetric, average_blocks
 from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.targets import Targets
@@ -38,13 +39,20 @@ class CompiledScorer:
         self._features = dataset.X.shape[1]
         self._is_loss = scoring.startswith("neg_")
         self._blocks = self.targets.each_block()
-        self._scores(np.empty((0, self._features), np.bool_))  # compiles
+        self._counts_hits = (
+            scoring == "accuracy" and self.targets.weights is None and len(self._blocks) == 1
+        )
+        self._most_masks = max(1, MOST_ANSWERS // len(self.targets.truth))
+        self._answers(np.empty((0, self._features), np.bool_), self._method)  # compiles
 
     def errors(self, masks: Masks) -> Floats:
-        step = max(1, MOST_ANSWERS // len(self.targets.truth))
-        if len(masks) > step:
+        if len(masks) > (step := self._most_masks):
             batches = (masks[start : start + step] for start in range(0, len(masks), step))
             return np.concatenate([self.errors(batch) for batch in batches])
+        if self._counts_hits:
+            errors = np.empty(len(masks))
+            _miss_rates(self.targets.truth, self._answers(masks, self._method), errors)
+            return errors
         scores = self._scores(masks)
         return np.fmin(scores / self._unit if self._is_loss else 1 - scores, UNSCORABLE_ERROR)
 
@@ -79,6 +87,16 @@ class CompiledScorer:
 
     def _answers(self, masks: Masks, method: str) -> Floats:
         return self.model.answers(checked_masks(masks, self._features), method)
+
+
+@compiled
+def _miss_rates(truth: Floats, predictions: Floats, errors: Floats) -> None:
+    """1 − accuracy. On a small table, NumPy's calls for it would cost as much as the model."""
+    for subset in range(len(errors)):
+        hits = 0
+        for row in range(len(truth)):
+            hits += predictions[subset, row] == truth[row]
+        errors[subset] = 1 - hits / len(truth)
 
 
 def checked_masks(masks: Masks, features: int) -> Masks:

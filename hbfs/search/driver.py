@@ -12,7 +12,6 @@ from hbfs.errors import HbfsError
 from hbfs.search.optimizer import Optimizer, Problem
 
 REVISION = 1  # of the driver and the filters; raised whenever they change a result
-EMPTY_FITNESS = 1.0
 
 
 class Improvement(NamedTuple):
@@ -25,17 +24,17 @@ class Driver:
     """`errors` sees each subset once, and never an empty one or one outside the limits on size."""
 
     def __init__(self, problem: Problem, errors: Callable[[Masks], Floats]) -> None:
+        from hbfs.search.memo import Memo  # deferred, since listing the optimizers needs no Numba
+
         self.problem, self.errors = problem, errors
         self.evaluations = self.distinct = 0
         self.best: dict[int, tuple[Masks, float]] = {}  # each size's least error, and its subset
         self.mask = np.zeros(problem.features, dtype=np.bool_)  # of equally fit ones, the smallest
         self.fitness, self.size, self.first_size = math.inf, 0, 0
         self.curve: list[Improvement] = []  # every fall of the best fitness, so a step function
-        self._key_type = np.dtype((np.void, (problem.features + 7) // 8))
-        empty = bytes(self._key_type.itemsize)
-        self._fitness, self._objectives = {empty: EMPTY_FITNESS}, {empty: (1.0, problem.features)}
-        self._size_terms = fitness_of(0.0, np.arange(problem.features + 1), problem).tolist()
-        self._least_errors = [math.inf] * (problem.features + 1)
+        self._memo = Memo(problem.features, problem.budget)
+        self._weights = float(problem.alpha), fitness_of(0.0, 1, problem)  # of error, and of size
+        self._least_errors = np.full(problem.features + 1, np.inf)
 
     def drive(
         self,
@@ -64,32 +63,25 @@ class Driver:
 
     def evaluate(self, masks: Masks, both: bool = False) -> Floats:
         """Each subset's fitness or, with `both`, its error and size."""
-        # Plain lists: on a few dozen masks they cost less than NumPy's calls.
-        memo, alpha = self._fitness, self.problem.alpha
-        keys: list[Any] = np.packbits(masks, axis=1).view(self._key_type).ravel().tolist()
-        fresh: dict[bytes, int] = {}
-        for row, key in enumerate(keys):
-            if key not in memo:
-                fresh.setdefault(key, row)
-        if fresh:
-            errors = self.errors(masks.take(list(fresh.values()), axis=0)).tolist()
-            for (key, row), error in zip(fresh.items(), errors, strict=True):
-                size = int.from_bytes(key).bit_count()
-                memo[key] = alpha * error + self._size_terms[size]
-                if both:
-                    self._objectives[key] = error, size
-                self.distinct += 1
-                if error < self._least_errors[size]:
-                    self.record(masks[row], error, self.evaluations + row + 1, self.distinct)
+        memo, spent = self._memo, self.evaluations
+        latest = memo.count - 1  # the number of the last subset that it knew
+        numbers = memo.look_up(masks, self.errors)
+        fitness, improving = memo.weigh(numbers, *self._weights, self._least_errors)
+        for row in improving:
+            number = numbers.item(row)
+            distinct = self.distinct + number - latest
+            self.record(masks[row], memo.errors.item(number), spent + row + 1, distinct)
         self.evaluations += len(masks)
+        self.distinct += memo.count - 1 - latest
         if both:
-            return np.array([self._objectives[key] for key in keys])
-        return np.fromiter(map(memo.__getitem__, keys), np.float64, len(keys))
+            sizes = np.where(numbers, memo.sizes(numbers), self.problem.features)
+            return np.column_stack([memo.errors[numbers], sizes])
+        return fitness
 
     def _evaluate_unremembered(self, masks: Masks, both: bool) -> Floats:
         """For an enumeration, whose millions of subsets never come again."""
         errors, sizes = self.errors(masks), masks.sum(axis=1)
-        for row in np.flatnonzero(errors < np.take(self._least_errors, sizes)).tolist():
+        for row in np.flatnonzero(errors < self._least_errors[sizes]).tolist():
             if errors[row] < self._least_errors[sizes[row]]:
                 spent = self.evaluations + row + 1
                 self.record(masks[row], float(errors[row]), spent, spent)
@@ -100,7 +92,7 @@ class Driver:
         """Notes the best subset so far of its size."""
         mask, size = mask.copy(), int(np.count_nonzero(mask))
         self.best[size], self._least_errors[size] = (mask, error), error
-        fitness = self.problem.alpha * error + self._size_terms[size]
+        fitness = self._weights[0] * error + self._weights[1] * size
         if fitness < self.fitness:
             self.curve.append(Improvement(evaluations, distinct, fitness))
             self.first_size = size
@@ -152,11 +144,13 @@ def within_limits(masks: Masks, problem: Problem, fewest: int = 0) -> Masks:
 
 
 def _checked(proposal: Any, features: int) -> Masks:
-    masks = np.asarray(proposal)
+    masks = np.asarray(proposal, order="C")
     if masks.ndim != 2 or masks.shape[1] != features or not len(masks):
         raise HbfsError(
             f"An optimizer must yield masks of shape (1 or more, {features}), not {masks.shape}."
         )
-    if masks.dtype != np.bool_ and not np.isin(masks, (0, 1)).all():
+    if masks.dtype.kind == "b":
+        return masks
+    if not np.isin(masks, (0, 1)).all():
         raise HbfsError("An optimizer must yield Boolean masks; binarise its positions first.")
-    return np.ascontiguousarray(masks, dtype=np.bool_)
+    return masks.astype(np.bool_)

@@ -107,14 +107,14 @@ def assert_follows(optimizer, reference, agents=9, features=13, iterations=12, *
 
 
 def _record(optimizer, problem, seed):
-    masks, positions, visit = [], [], BitSwarm.visit
+    masks, positions, binarise = [], [], BitSwarm.binarise
 
     def recording(self, moved, cuts):
         positions.extend(moved.tolist())
-        return visit(self, moved, cuts)
+        return binarise(self, moved, cuts)
 
     search = optimizer.search(problem, np.random.default_rng(seed))
-    with patch.object(BitSwarm, "visit", recording), closing(search), suppress(StopIteration):
+    with patch.object(BitSwarm, "binarise", recording), closing(search), suppress(StopIteration):
         batch = next(search)
         while len(masks := masks + batch.tolist()) < problem.budget:
             batch = search.send(np.array([fitness_of(mask) for mask in batch]))
