@@ -7,7 +7,7 @@ import numpy as np
 from hbfs.data.dataset import Dataset
 from hbfs.data.formats.dataframe import dataset_table
 from hbfs.data.options import ALL, FILE_ORDER, NONE, ReadOptions
-from hbfs.data.parsing.column_reader import Column
+from hbfs.data.parsing.column import Column
 from hbfs.data.reading import interpret
 from hbfs.data.roles import rowwise
 from hbfs.data.table import Table

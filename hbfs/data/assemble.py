@@ -15,7 +15,8 @@ from hbfs.data.leaks.groups import group_numbers
 from hbfs.data.leaks.time_columns import filled_time
 from hbfs.data.mending.mender import Mender
 from hbfs.data.options import FILE_ORDER
-from hbfs.data.parsing.column_reader import Column, ColumnReader
+from hbfs.data.parsing.column import Column
+from hbfs.data.parsing.column_reader import ColumnReader
 from hbfs.data.roles import rowwise
 from hbfs.data.roles.assign import Roles
 from hbfs.data.roles.target import target_values

@@ -17,7 +17,8 @@ from hbfs.data.leaks.time_columns import filled_time
 from hbfs.data.mending.mender import Mender
 from hbfs.data.naming import names_a_record, names_an_id
 from hbfs.data.options import FILE_ORDER, NONE, ReadOptions
-from hbfs.data.parsing.column_reader import Column, ColumnReader
+from hbfs.data.parsing.column import Column
+from hbfs.data.parsing.column_reader import ColumnReader
 from hbfs.data.roles import rowwise
 from hbfs.data.roles.target import decide_task, target_values
 from hbfs.data.table import Table, frame_table

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from hbfs.data.options import ReadOptions
-from hbfs.data.parsing.column_reader import Column, ColumnReader, decoded, is_text
+from hbfs.data.parsing.column import Column
+from hbfs.data.parsing.column_reader import ColumnReader, decoded, is_text
 from hbfs.data.table import Table
 from hbfs.errors import HbfsError
 from hbfs.messages import named, quoted

@@ -7,7 +7,7 @@ import numpy as np
 from hbfs.arrays import Indices
 from hbfs.data.dataset import Dataset
 from hbfs.data.leaks.giveaways import joint_leak, leaking_features
-from hbfs.data.parsing.column_reader import Column
+from hbfs.data.parsing.column import Column
 from hbfs.data.roles import screening
 from hbfs.data.roles.target import gap_like_labels
 from hbfs.data.table import Table

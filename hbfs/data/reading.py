@@ -17,7 +17,8 @@ from hbfs.data.leaks.groups import record_reasons
 from hbfs.data.mending.mender import Mender
 from hbfs.data.naming import names_a_record, names_a_time, names_an_id
 from hbfs.data.options import ReadOptions
-from hbfs.data.parsing.column_reader import Column, ColumnReader
+from hbfs.data.parsing.column import Column
+from hbfs.data.parsing.column_reader import ColumnReader
 from hbfs.data.roles import screening
 from hbfs.data.roles.assign import DROPPED, Roles, assign_roles
 from hbfs.data.roles.target import decide_task

@@ -61,7 +61,8 @@ def read_delimited(text: str, options: ReadOptions) -> Table:
 def _sample(text: str) -> str:
     """The first rows, without the middle of long lines and of prose: finding a dialect is slow."""
     start = _QUOTED.sub(lambda cell: '"x"' if "\n" in cell[0] else cell[0], text[:_SAMPLE_SOURCE])
-    lines = filter(str.strip, re.split(r"[\r\n]+", start.replace("\0", "")))
+    found = re.finditer(r"[^\r\n]+", start.replace("\0", ""))
+    lines = (line[0] for line in found if line[0].strip())
     ends = (line[:_LINE_END] + line[_LINE_END:][-_LINE_END:] + "\n" for line in lines)
     return "".join(islice(ends, _SAMPLE_LINES))[:_SAMPLE_CHARACTERS].rpartition("\n")[0]
 
@@ -109,9 +110,7 @@ class _Rows:
         end = self._text.rfind("\n", self._offset, -_LAST_CHARACTERS) + 1
         content = self._text[self._offset : end].encode()
         count = content.count(b"\n")
-        # Arrow does not skip the spaces before a cell, so it would miss a quote after them.
-        spaced = self._quote.encode() in content and f" {self._quote}".encode() in content
-        if count < _FEWEST_RUN_LINES or self._delimiter == " " or spaced:
+        if count < _FEWEST_RUN_LINES or self._needs_spaces_skipped(content):
             return None
         names = list(map(str, range(width)))
         try:
@@ -133,3 +132,9 @@ class _Rows:
             return None
         self._offset, self._line = end, self._line + count
         return Run(self._line - count, found.columns)
+
+    def _needs_spaces_skipped(self, content: bytes) -> bool:
+        """Arrow keeps the spaces before a cell: it would miss a quote, or see an empty cell."""
+        if self._delimiter == " ":
+            return content[:1] == b" " or any(s in content for s in (b"  ", b"\n ", b"\r "))
+        return self._quote.encode() in content and f" {self._quote}".encode() in content

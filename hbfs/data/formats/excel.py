@@ -22,7 +22,7 @@ from python_calamine import (
 from hbfs.data.formats.archives import ZIP
 from hbfs.data.layout.grid import find_table
 from hbfs.data.options import ReadOptions
-from hbfs.data.parsing.cells import without
+from hbfs.data.parsing.cells import EMPTY, without
 from hbfs.data.size_limits import check_limit, check_size
 from hbfs.data.table import Table
 from hbfs.errors import HbfsError
@@ -142,7 +142,7 @@ def _text(cell: Any) -> str:
 
 def _typed(text: pa.Array) -> pa.Array:
     """Numbers again where that loses nothing, for a caller who writes the values out."""
-    filled = without(text, [""])
+    filled = without(text, EMPTY)
     with suppress(pa.ArrowInvalid):
         numbers = filled.cast(pa.float64())
         if not pc.match_substring_regex(filled, r"^0\d|^\d{16}|(?i)nan").true_count:

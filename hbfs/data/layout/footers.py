@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hbfs.data.parsing.cells import is_quantity, is_word, without
+from hbfs.data.parsing.cells import EMPTY, is_quantity, is_word, without
 from hbfs.data.parsing.numbers import numbers_among, plain_numbers
 
 MOST_NOTES = 30  # lines below the table
@@ -60,7 +60,7 @@ def _is_sum(columns: list[pa.Array], row: int) -> bool:
     """Whether a row without a label adds up the rows above it."""
     sums = others = 0
     for column in columns[:10]:
-        values = plain_numbers(without(column[: row + 1], [""]))
+        values = plain_numbers(without(column[: row + 1], EMPTY))
         if values is not None and np.count_nonzero(np.nan_to_num(values)) > 5:
             with np.errstate(all="ignore"):
                 adds_up = values[-1] != 0 and np.isclose(np.nansum(values[:-1]), values[-1], 1e-4)

@@ -20,7 +20,7 @@ _ROLES = {
     word: role[0] for role in ("class", "ignore", "meta", "weight") for word in (role, role[0])
 }
 _PREFIXED = re.compile(r"([cimw]?)([CDST]?)#([^\d\s].*)")
-_GAPS = ("", "?", ".", "~", "nan", "NA")
+_GAPS = frozenset(("", "?", ".", "~", "nan", "NA"))
 
 
 class Declared(NamedTuple):

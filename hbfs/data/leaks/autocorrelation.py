@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hbfs.arrays import Floats, Indices, Masks
-from hbfs.data.parsing.column_reader import Column
+from hbfs.data.parsing.column import Column, count_distinct
 
 FEWEST_ROWS = 30
 _STRETCHES, _STRETCH = 10, 500  # of a long table, only these rows are looked at
@@ -126,7 +126,7 @@ def centred(values: Floats, groups: Indices) -> Floats:
 def explained(values: Floats, groups: Indices, numbers: bool = True) -> float:
     """The share of a column's variance that lies between groups, beyond what chance puts there."""
     table = _ranks(values)[:, None] if numbers else _indicators(values)
-    total, free = table.var(axis=0, ddof=1).sum(), len(groups) - len(np.unique(groups))
+    total, free = table.var(axis=0, ddof=1).sum(), len(groups) - count_distinct(groups)
     return float(1 - (centred(table, groups) ** 2).sum() / free / total) if total and free else 0
 
 
@@ -138,10 +138,11 @@ def bends_removed(values: Floats, along: Indices) -> Floats:
 
 def _ranks(values: Floats) -> Floats:
     """Between 0 and 1; ties share theirs, and a gap takes the middle."""
-    gaps = np.isnan(values)
-    ordered = np.sort(values[~gaps])
-    doubled = ordered.searchsorted(values) + ordered.searchsorted(values, "right")
-    return np.where(gaps, 0.5, doubled / max(2 * len(ordered), 1))
+    present = ~np.isnan(values)
+    _, places, counts = np.unique(values[present], return_inverse=True, return_counts=True)
+    ranks = np.full(len(values), 0.5)
+    ranks[present] = (2 * counts.cumsum() - counts)[places] / max(2 * len(places), 1)
+    return ranks
 
 
 def _indicators(classes: Floats) -> Floats:
@@ -181,7 +182,7 @@ def _moves(values: Floats) -> bool:
         ups, downs = (moves == 1).sum(), (moves == -1).sum()
         creeps = ups + downs >= 0.8 * len(moves) and min(ups, downs) >= max(5, 0.2 * len(moves))
         return bool(creeps and len(levels) >= _KNOTS)
-    steps = len(np.unique(codes[1:] * len(levels) + codes[:-1]))
+    steps = count_distinct(codes[1:] * len(levels) + codes[:-1])
     return 2 * len(levels) > len(present) or (len(levels) > _KNOTS and steps > 1.3 * len(levels))
 
 

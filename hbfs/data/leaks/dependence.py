@@ -18,7 +18,7 @@ from hbfs.data.leaks.autocorrelation import (
 )
 from hbfs.data.leaks.groups import DECISIVE, best_grouping, group_numbers, repeating_ids
 from hbfs.data.leaks.time_columns import clocks, filled_time, is_monotone, series_keys
-from hbfs.data.parsing.column_reader import Column
+from hbfs.data.parsing.column import Column
 from hbfs.errors import HbfsError
 from hbfs.messages import counted, quoted
 
@@ -146,9 +146,8 @@ def _follows(
     """`name` is the clock's, if it is a date."""
     if len(rows) < FEWEST_ROWS:
         return False
-    # Rows of one time are shuffled, lest an order that follows the target pass for the date's.
-    rows, time = np.random.default_rng(0).permutation(rows), clock.values
-    order = rows[np.argsort(time[rows], kind="stable")]
+    time = clock.values
+    order = _in_time_order(rows, time)
     ordered = Ordered(evidence, order)
     if ordered.is_series(dated=name is not None):
         if ordered.sorted_by_target and not clues.regression:
@@ -163,6 +162,14 @@ def _follows(
         ).is_series(dated=name is not None)
         for who in series_keys(keys, time)
     )
+
+
+def _in_time_order(rows: Indices, time: Floats) -> Indices:
+    """Rows of one time are shuffled, so that an order by the target cannot pass for the date's."""
+    if (np.diff(time[rows]) > 0).all():
+        return rows
+    rows = np.random.default_rng(0).permutation(rows)
+    return rows[np.argsort(time[rows], kind="stable")]
 
 
 def _follows_date(ordered: Ordered, clock: Column, name: str) -> bool:
@@ -195,8 +202,7 @@ def _settle_panel(
     """
     numbers = clues.target if clues.regression else clues.target == np.median(clues.target)
     own = centred(numbers[:, None] * 1.0, groups)[:, 0]
-    rows = np.random.default_rng(0).permutation(len(time))
-    order = rows[np.argsort(time[rows], kind="stable")]
+    order = _in_time_order(np.arange(len(time)), time)
     if np.mean(np.diff(groups[order]) == 0) > 0.5:
         return False
     ordered = Ordered(Evidence(own, True, [], []), order)

@@ -21,9 +21,7 @@ def gives_away(values: Floats, target: Floats, regression: bool) -> bool:
 
 def leaking_features(dataset: Dataset) -> list[int]:
     """The features that, alone, all but determine the target."""
-    # Shuffled, so that equal values are not left in an order that follows the target.
-    rows = np.random.default_rng(0).permutation(len(dataset.y))[:_SAMPLED_ROWS]
-    rows = _without_copies(dataset, rows)
+    rows = _sampled_rows(dataset, _SAMPLED_ROWS)
     targets = dataset.targets[rows]
     count = dataset.X.shape[1]
     categorical = np.isin(np.arange(count), dataset.categorical)
@@ -32,14 +30,18 @@ def leaking_features(dataset: Dataset) -> list[int]:
     for block in np.array_split(np.arange(count), 1 + count * len(rows) // _BLOCK_CELLS):
         features = dataset.X[np.ix_(rows, block)].T
         if dataset.regression:
-            leaks += [_follows(values, targets, fewest) for values in features]
+            leaks += _follows(features, targets, fewest).tolist()
         else:
             leaks += _separates(features, targets, fewest, categorical[block]).tolist()
     return np.flatnonzero(np.array(leaks) & ~(categorical & dataset.regression)).tolist()
 
 
-def _without_copies(dataset: Dataset, rows: Indices) -> Indices:
-    """A row's copies agree with it in any column, which says nothing of that column."""
+def _sampled_rows(dataset: Dataset, most: int) -> Indices:
+    """Shuffled, so that equal values are not left in an order that follows the target.
+
+    Copies are left out: they agree in every column, which says nothing of any one.
+    """
+    rows = np.random.default_rng(0).permutation(len(dataset.y))[:most]
     distinct = {(hash(dataset.X[row].tobytes()), dataset.targets[row]): row for row in rows}
     return np.array([*distinct.values()]) if len(distinct) >= _FEWEST_DISTINCT else rows
 
@@ -57,18 +59,32 @@ def _separates(features: Floats, classes: Floats, fewest: float, categorical: Ma
     return (chances >= fewest) & (mistakes <= _MOST_MISTAKES * chances)
 
 
-def _follows(values: Floats, targets: Floats, fewest: float) -> bool:
-    present = ~np.isnan(values)
-    if present.sum() < max(fewest, len(values) / 2):
-        return False
-    ranks = [np.searchsorted(np.sort(a[present]), a[present]) for a in (values, targets)]
-    return bool(all(map(np.any, ranks)) and np.abs(np.corrcoef(ranks)).min() >= _LEAK_CORRELATION)
+def _follows(features: Floats, targets: Floats, fewest: float) -> Masks:
+    """For each feature, whether its rank correlation with the target is all but perfect."""
+    gaps = np.isnan(features)
+    own = _centred_ranks(features)
+    # A feature with gaps is compared with the target's ranks among its own rows.
+    other = _centred_ranks(np.where(gaps, np.nan, targets) if gaps.any() else targets[None])
+    spread = np.sqrt((own**2).sum(axis=1) * (other**2).sum(axis=1))
+    enough = (~gaps).sum(axis=1) >= max(fewest, len(targets) / 2)
+    return enough & (spread > 0) & (abs((own * other).sum(axis=1)) >= _LEAK_CORRELATION * spread)
+
+
+def _centred_ranks(table: Floats) -> Floats:
+    """Along each row, less their mean. Equal values share their lowest rank, and a gap is 0."""
+    order = np.argsort(table)
+    values = np.take_along_axis(table, order, axis=1)
+    present, rises = ~np.isnan(values), np.diff(values, prepend=np.nan) != 0
+    ranks = np.maximum.accumulate(rises * np.arange(table.shape[1]), axis=1) * present
+    means = ranks.sum(axis=1, keepdims=True) / np.maximum(present.sum(axis=1, keepdims=True), 1)
+    centred = np.empty(table.shape)
+    np.put_along_axis(centred, order, (ranks - means) * present, axis=1)
+    return centred
 
 
 def joint_leak(dataset: Dataset, besides: list[int]) -> list[int]:
     """Several features that spell out the target: a class's indicators, or a total's parts."""
-    rows = np.random.default_rng(0).permutation(len(dataset.y))[: _SAMPLED_ROWS // 5]
-    rows = _without_copies(dataset, rows)
+    rows = _sampled_rows(dataset, _SAMPLED_ROWS // 5)
     features = np.delete(np.arange(dataset.X.shape[1]), besides)
     if len(rows) < _FEWEST_DISTINCT or len(features) < 2:
         return []

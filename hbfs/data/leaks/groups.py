@@ -8,7 +8,7 @@ from hbfs.arrays import Floats, Indices
 from hbfs.data import naming
 from hbfs.data.leaks.autocorrelation import Evidence, explained
 from hbfs.data.leaks.giveaways import gives_away
-from hbfs.data.parsing.column_reader import Column
+from hbfs.data.parsing.column import Column, count_distinct
 from hbfs.data.roles import screening
 
 _FEWEST_GROUPS, _ENOUGH_GROUPS = 5, 7  # for five folds, and for five more inside those
@@ -46,14 +46,14 @@ def repeating_ids(
 
 def best_grouping(ids: list[int], columns: Mapping[int, Column], evidence: Evidence) -> int | None:
     """Of those that can be split by, the one whose rows are most alike."""
-    groupings = {index: group_numbers(columns[index]) for index in ids}
+    numbered = {i: group_numbers(columns[i]) for i in ids if columns[i].distinct >= _FEWEST_GROUPS}
+    groupings = {i: groups for i, groups in numbered.items() if _can_be_split(groups, evidence)}
+    if len(groupings) < 2:
+        return next(iter(groupings), None)
     likeness = {
         index: explained(evidence.target, groups, evidence.regression) + _alike(groups, evidence)
         for index, groups in groupings.items()
-        if columns[index].distinct >= _FEWEST_GROUPS and _can_be_split(groups, evidence)
     }
-    if not likeness:
-        return None
     best = max(likeness, key=lambda index: likeness[index])
     # Households keep their members whole too, and matter if they explain nearly as much.
     wider = [
@@ -152,16 +152,19 @@ def _can_be_split(groups: Indices, evidence: Evidence) -> bool:
     """Enough groups, none of them most of the table, and classes that other groups can teach."""
     sizes = np.bincount(groups)
     decisive = explained(evidence.target, groups, evidence.regression) >= DECISIVE
-    if len(sizes) < (_FEWEST_GROUPS if decisive else _ENOUGH_GROUPS) or 2 * sizes.max() > len(
-        groups
-    ):
+    needed = _FEWEST_GROUPS if decisive else _ENOUGH_GROUPS
+    if len(sizes) < needed or 2 * sizes.max() > len(groups):
         return False
     if evidence.regression:
         return True
     classes = np.unique(evidence.target, return_inverse=True)[1]
-    spread = np.bincount(np.unique(classes * len(sizes) + groups) // len(sizes))
-    return bool(np.mean(spread[classes] > 1) > 0.8)
+    # Any one group of each class; a class is shared if it has a row in another.
+    home = np.zeros(classes.max() + 1, dtype=np.intp)
+    home[classes] = groups
+    shared = np.bincount(classes, groups != home[classes]) > 0
+    return bool(np.mean(shared[classes]) > 0.8)
 
 
 def _contains(wide: Indices, narrow: Indices) -> bool:
-    return len(np.unique(narrow * (wide.max() + 1) + wide)) == narrow.max() + 1
+    """Whether each narrow group lies within one wide group."""
+    return count_distinct(narrow * (wide.max() + 1) + wide) == narrow.max() + 1

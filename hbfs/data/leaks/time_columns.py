@@ -7,7 +7,7 @@ import numpy as np
 from hbfs.arrays import Floats, Indices
 from hbfs.data import naming
 from hbfs.data.leaks.groups import group_numbers
-from hbfs.data.parsing.column_reader import Column
+from hbfs.data.parsing.column import Column, count_distinct
 
 _MOST_CLOCKS, _MOST_KEYS, _SAMPLED_TURNS = 4, 3, 500
 _ENDS = 5  # columns at each end of a table, where a feature may count the rows
@@ -55,14 +55,15 @@ def series_keys(columns: Iterable[Column], time: Floats) -> list[Floats]:
 def _is_once_a_turn(column: Column, turns: Indices) -> bool:
     rows = np.flatnonzero(turns < _SAMPLED_TURNS)
     pairs = group_numbers(column.take(rows)) * len(turns) + turns[rows]
-    return len(np.unique(pairs)) >= 0.95 * len(rows)
+    return count_distinct(pairs) >= 0.95 * len(rows)
 
 
 def filled_time(values: Floats) -> Floats:
     """In a sorted table a gap lies between its neighbours; in another it can only be put first."""
     gaps, rows = np.isnan(values), np.arange(len(values))
-    steps = np.diff(values[~gaps])
-    if (steps >= 0).all() or (steps <= 0).all():
+    if not gaps.any():
+        return values
+    if is_monotone(values[~gaps]):
         return np.interp(rows, rows[~gaps], values[~gaps])
     return np.where(gaps, np.nanmin(values), values)
 

@@ -9,7 +9,7 @@ from hbfs.arrays import Floats
 from hbfs.data.mending.outliers import MANY_COLUMNS, Extremes, gap_marks, usual_range
 from hbfs.data.mending.stray_labels import stray_labels, without_strays
 from hbfs.data.options import ALL
-from hbfs.data.parsing.column_reader import Column
+from hbfs.data.parsing.column import Column
 from hbfs.data.roles.screening import resembles_id
 from hbfs.data.table import Table
 from hbfs.messages import counted, listed, named, quoted

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hbfs.arrays import Floats
-from hbfs.data.parsing.column_reader import Column
+from hbfs.data.parsing.column import Column
 
 _NINES = [10.0**digits - last for digits in range(2, 11) for last in (1, 2, 3)]
 _NINES += [round(10.0**digits - part, 2) for digits in range(2, 7) for part in (0.1, 0.01)]

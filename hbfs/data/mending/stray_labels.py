@@ -7,7 +7,7 @@ import numpy as np
 from rapidfuzz.distance import OSA
 
 from hbfs.data.parsing.cells import NUMBER_GAPS, is_quantity
-from hbfs.data.parsing.column_reader import Column
+from hbfs.data.parsing.column import Column
 from hbfs.data.parsing.levels import is_pair
 
 _MOST_LABELS = 200

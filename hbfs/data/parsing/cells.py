@@ -1,7 +1,8 @@
 """Text cells: their padding, and the ways people write a gap."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +12,7 @@ _SPREADSHEET_ERRORS = ("#N/A", "#NA", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "
 _TRANSLATED_ERRORS = ("#NV", "#WERT!", "#N/D", "#N/B", "#VALEUR!", "#¡DIV/0!", "#¡VALOR!", "#Н/Д")
 _GAP_WORDS = ("NA", "N/A", "N.A.", "NaN", "<NA>", "NaT", "null", "None", "nil", "missing")
 
+EMPTY = frozenset([""])
 GAPS = frozenset(("", "?", *_SPREADSHEET_ERRORS, *_TRANSLATED_ERRORS))
 # Gaps among numbers and dates, but labels among text: None is a fine name for a level.
 NUMBER_GAPS = GAPS | {
@@ -40,10 +42,21 @@ def is_word(cell: str) -> bool:
     return cell not in NUMBER_GAPS and not is_quantity(cell)
 
 
-def without(text: pa.Array, gaps: Collection[str]) -> pa.Array:
+def without(text: pa.Array, gaps: frozenset[str]) -> pa.Array:
     """The same cells, null where they are one of `gaps`."""
-    found = pc.is_in(text, value_set=pa.array(list(gaps), text.type))
-    return pc.if_else(found, pa.scalar(None, text.type), text) if found.true_count else text
+    found = pc.is_in(text, options=_lookup(gaps))
+    return pc.if_else(found, pa.nulls(1, text.type)[0], text) if found.true_count else text
+
+
+@lru_cache
+def _lookup(words: frozenset[str]) -> pc.SetLookupOptions:
+    """Kept, because making it takes longer than searching a wide table's short column."""
+    return pc.SetLookupOptions(pa.array(list(words), pa.string()))
+
+
+def longest(text: pa.Array) -> int:
+    """The most bytes in a cell."""
+    return pc.max(pc.binary_length(text)).as_py() or 0
 
 
 def matches(text: pa.Array, pattern: str) -> pa.Array:
@@ -51,7 +64,7 @@ def matches(text: pa.Array, pattern: str) -> pa.Array:
 
 
 def all_match(text: pa.Array, pattern: str) -> bool:
-    # The first few settle most columns.
+    # Arrow does not stop at the first misfit, and most columns have one in their first rows.
     parts = (text[:50], text) if len(text) > 1000 else (text,)
     return all(matches(part, pattern).false_count == 0 for part in parts)
 

@@ -1,7 +1,6 @@
-"""What a column holds: numbers, dates or a category."""
+"""Decides whether a column holds numbers, dates or a category, and reads it so."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -13,6 +12,7 @@ from hbfs.arrays import Floats
 from hbfs.data.options import ReadOptions
 from hbfs.data.parsing import cells, numbers
 from hbfs.data.parsing.cells import CellError
+from hbfs.data.parsing.column import Column
 from hbfs.data.parsing.dates import parse_dates, stored_dates
 from hbfs.data.parsing.levels import code_labels, code_levels
 from hbfs.data.table import Table
@@ -23,37 +23,6 @@ from hbfs.messages import quoted
 _FEWEST_MEASUREMENTS = 8
 _NUMBERS_PER_STRAY_WORD = 5
 _EXACT_INTEGERS = 2**53
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    kind: str  # "number", "date" or "category"
-    values: Floats  # for a category, places in `levels`; NaN is missing
-    levels: pa.Array | None = None
-    remark: str = ""  # a choice the user should know of, worded to follow the column's name
-
-    @cached_property
-    def present(self) -> Floats:
-        gaps = np.isnan(self.values)
-        return self.values[~gaps] if gaps.any() else self.values
-
-    @cached_property
-    def distinct(self) -> int:
-        return len(np.unique(self.present))
-
-    @cached_property
-    def whole(self) -> bool:
-        return self.kind == "number" and bool((self.present == np.floor(self.present)).all())
-
-    def take(self, rows: np.ndarray) -> "Column":
-        """`rows` ascend, so as many as it has are all of them."""
-        return self if len(rows) == len(self.values) else replace(self, values=self.values[rows])
-
-    def as_category(self, remark: str = "") -> "Column":
-        if self.kind == "category":
-            return self
-        codes, levels = code_levels(pa.array(self.values + 0.0, from_pandas=True))  # -0.0 is 0.0
-        return Column("category", codes, levels, remark)
 
 
 class ColumnReader:
@@ -112,7 +81,7 @@ class ColumnReader:
         if index in self.categorical:
             return self.identities(index)
         values = numbers.plain_numbers(array)
-        if values is not None and not _may_mislead(array, values):
+        if values is not None and _is_unambiguous(array, values):
             return self._numbers(values)
         return self._text(cells.trimmed(array), forced=index in self.numeric)
 
@@ -136,14 +105,16 @@ class ColumnReader:
         return Column("number", values)
 
     def _text(self, text: pa.Array, forced: bool) -> Column:
-        if pc.starts_with(
-            text, '="'
-        ).true_count:  # how exports stop a spreadsheet from reformatting
+        """`forced` says that the user calls the column numeric."""
+        # Exports write ="007" to stop a spreadsheet from reformatting a value.
+        if pc.starts_with(text, '="').true_count:
             text = pc.replace_substring_regex(text, '^="(.*)"$', r"\1")
         quantities = cells.without(text, self._number_gaps)
-        has_digits = pc.match_substring_regex(quantities, r"\pN").true_count
-        if quantities.null_count == len(text) or not (forced or has_digits):
+        if quantities.null_count == len(text) or not (forced or _has_digits(quantities)):
             return _labels(cells.without(text, self._gaps))
+        values = numbers.plain_numbers(quantities)
+        if values is not None and _is_unambiguous(quantities, values):
+            return self._numbers(values)
         if (days := parse_dates(quantities, self.options.dates)) is not None:
             return Column("date", days)
         values, words = numbers.parse_numbers(quantities, self._choose_mark)
@@ -172,7 +143,7 @@ class ColumnReader:
         return _labels(cells.without(text, self._gaps), remark)
 
     def _choose_mark(self, text: pa.Array) -> str | None:
-        """For a column like 1.234 or 1,234 throughout."""
+        """The decimal mark of a column like 1.234 or 1,234 throughout; None if nothing tells."""
         points = not pc.match_substring(text, ",").true_count
         if points and self.table.delimiter is None:
             return "."  # a workbook's own numbers, which no locale has touched
@@ -191,6 +162,7 @@ class ColumnReader:
 
     @cached_property
     def _marks(self) -> set[str]:
+        """The decimal marks that the table's other columns show."""
         texts: Iterable[pa.Array] = filter(is_text, self.table.columns)
         return numbers.decimal_marks(cells.trimmed(text[:1000]) for text in islice(texts, 300))
 
@@ -207,11 +179,20 @@ def is_text(array: pa.Array) -> bool:
     return bool(pa.types.is_string(array.type) or pa.types.is_large_string(array.type))
 
 
-def _may_mislead(text: pa.Array, values: Floats) -> bool:
-    """Whether what a program reads as numbers may be codes, thousands or the label NaN."""
-    if (values == np.floor(values)).all() and _has_leading_zeros(text):
-        return True
-    return bool(np.isnan(values).any() or numbers.may_be_thousands(text, values))
+def _is_unambiguous(text: pa.Array, values: Floats) -> bool:
+    """Not so with codes such as 007, thousands such as 1.234, or the labels NaN and INF."""
+    present = values[np.isfinite(values)]
+    if len(present) < len(text) - text.null_count:
+        return False
+    if (present == np.floor(present)).all() and _has_leading_zeros(text):
+        return False
+    return not numbers.may_be_thousands(text, values)
+
+
+def _has_digits(text: pa.Array) -> bool:
+    """The first rows settle most columns of numbers, and labels have few distinct values."""
+    parts = (pc.unique(part).to_pylist() for part in (text[:3], text))
+    return any(any(map(str.isnumeric, "".join(filter(None, part)))) for part in parts)
 
 
 def _is_joined(text: pa.Array) -> bool:
@@ -221,8 +202,8 @@ def _is_joined(text: pa.Array) -> bool:
 
 
 def _has_leading_zeros(text: pa.Array) -> bool:
-    padded = pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1))
-    return bool(padded.true_count) and cells.all_match(text, r"\d+")
+    zeros = text.filter(pc.starts_with(text, "0"))
+    return cells.longest(zeros) > 1 and cells.all_match(text, r"\d+")
 
 
 def _category(array: pa.Array) -> Column:

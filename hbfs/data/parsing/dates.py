@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +32,8 @@ def parse_dates(text: pa.Array, order: str | None) -> Floats | None:
     enough = _FEWEST_DATES * len(sample)
     if sum(bool(_MAY_BE_DATE.search(cell)) for cell in sample.to_pylist()) <= enough:
         return None
+    with suppress(pa.ArrowInvalid):
+        return _iso_dates(text)
     forms = ("", *_ONE_WAY, *_DAY_FIRST, *_MONTH_FIRST)
     if max(map(_count, _readings(sample, forms))) <= enough:
         return None
@@ -61,6 +64,14 @@ def stored_dates(array: pa.Array) -> Floats:
     if values.dtype.kind == "M":
         values = values - np.datetime64(0, "s")
     return values / np.timedelta64(1, "D")
+
+
+def _iso_dates(text: pa.Array) -> Floats:
+    """The usual form, which Arrow reads quickly. Day and time are added as in `_readings`."""
+    text[:10].cast(pa.timestamp("us"))  # a failing cast does not stop at its first fault
+    moments = text.cast(pa.timestamp("us"))
+    days = pc.floor_temporal(moments, unit="day")
+    return stored_dates(days) + stored_dates(pc.subtract(moments, days))
 
 
 def _count(values: Floats) -> int:

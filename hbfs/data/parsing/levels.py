@@ -18,8 +18,8 @@ _MOST_RESPELLED = 100_000
 def code_levels(array: pa.Array) -> tuple[Floats, pa.Array]:
     """Each value's place among the sorted distinct values, NaN for null; and those values."""
     levels = pc.unique(array).drop_null().sort()
-    codes = pc.index_in(array, value_set=levels).cast(pa.float64())
-    return codes.to_numpy(zero_copy_only=False), levels
+    codes = pc.index_in(array, value_set=levels).to_numpy(zero_copy_only=False)
+    return codes.astype(np.float64), levels
 
 
 def code_labels(text: pa.Array) -> tuple[Floats, pa.Array, str]:
@@ -27,7 +27,8 @@ def code_labels(text: pa.Array) -> tuple[Floats, pa.Array, str]:
     codes, levels = code_levels(text)
     if len(levels) > _MOST_RESPELLED:
         return codes, levels, ""
-    labels = _respelled(levels.to_pylist())
+    written = levels.to_pylist()
+    labels = _respelled(written)
     counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(labels))
     keys = [label.casefold() for label in labels]
     if paired := is_pair(keys):
@@ -43,6 +44,8 @@ def code_labels(text: pa.Array) -> tuple[Floats, pa.Array, str]:
         remark = f"has one label in several spellings, read as one ({named(clashes[0])})"
     elif clashes:
         remark = f"has codes that differ only in case, kept apart ({named(clashes[0])})"
+    if labels == written:
+        return codes, levels.cast(pa.string()), remark
     merged, levels = code_levels(pa.array(labels, pa.string()))
     return np.append(merged, np.nan)[np.nan_to_num(codes, nan=-1).astype(np.intp)], levels, remark
 

@@ -9,7 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hbfs.arrays import Floats
-from hbfs.data.parsing.cells import NUMBER_GAPS, CellError, all_match, first_where, matches, without
+from hbfs.data.parsing.cells import (
+    NUMBER_GAPS,
+    CellError,
+    all_match,
+    first_where,
+    longest,
+    matches,
+    without,
+)
 
 _TO_FLOATS = pc.CastOptions.unsafe(pa.float64())
 _OTHER = {".": ",", ",": "."}
@@ -22,6 +30,7 @@ MarkChooser = Callable[[pa.Array], str | None]
 
 
 def _pattern(mark: str) -> str:
+    """A number with this decimal mark. Its digits may be grouped in threes, or as in India."""
     thousands = f"[{_OTHER[mark]} '’]"
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{thousands}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
     return rf"[-+]?(?:(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
@@ -34,17 +43,16 @@ def as_floats(array: pa.Array) -> Floats:
 def plain_numbers(text: pa.Array) -> Floats | None:
     """Numbers as programs write them, which is most columns and quick."""
     with suppress(pa.ArrowInvalid):
-        if len(text) > 1000:  # a failing cast does not stop at its first fault
-            as_floats(text[:1000])
+        if len(text) > 100:  # a failing cast is slow, and does not stop at its first fault
+            as_floats(text[:10])
         return as_floats(text)
     return None
 
 
 def parse_numbers(text: pa.Array, choose_mark: MarkChooser) -> tuple[Floats, pa.Array | None]:
     """The numbers, NaN elsewhere; and which cells are neither numbers nor null, if any are."""
-    values = plain_numbers(text)
-    if values is None and not pc.match_substring(text, ".").true_count:
-        values = plain_numbers(pc.replace_substring(text, ",", "."))
+    has_points = pc.match_substring(text, ".").true_count
+    values = plain_numbers(text if has_points else pc.replace_substring(text, ",", "."))
     if values is not None and not may_be_thousands(text, values):
         return values, None
     bare = _bare(text)
@@ -67,10 +75,11 @@ def parse_numbers(text: pa.Array, choose_mark: MarkChooser) -> tuple[Floats, pa.
 
 
 def may_be_thousands(text: pa.Array, values: Floats) -> bool:
+    """Whether every cell is like 12 or 1.234, and some have the mark."""
     sizes = np.abs(values[:1000])
     if ((sizes >= 1000) | ((sizes > 0) & (sizes < 1))).any():
         return False
-    return all_match(text, _EITHER_MARK) and pc.match_substring_regex(text, "[.,]").true_count > 0
+    return longest(text) >= len("1.234") and all_match(text, _EITHER_MARK)
 
 
 def _bare(text: pa.Array) -> pa.Array:

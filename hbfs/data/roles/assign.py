@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from hbfs.data.naming import names_an_id
 from hbfs.data.options import FILE_ORDER, NONE, ReadOptions
-from hbfs.data.parsing.column_reader import Column, ColumnReader
+from hbfs.data.parsing.column import Column
+from hbfs.data.parsing.column_reader import ColumnReader
 from hbfs.data.roles import screening
 from hbfs.data.roles.target import plausible_target, stated_target
 from hbfs.data.table import Table

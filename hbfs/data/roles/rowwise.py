@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hbfs.arrays import Floats, Indices, Masks
-from hbfs.data.parsing.column_reader import Column
+from hbfs.data.parsing.column import Column
 from hbfs.errors import HbfsError
 
 # Words where a row stands, as in "Column 'date', line 7".

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hbfs.data.parsing.column_reader import Column
+from hbfs.data.parsing.column import Column
 
 
 def id_reason(column: Column) -> str:

@@ -16,7 +16,7 @@ from hbfs.data.naming import (
     names_kinds,
 )
 from hbfs.data.parsing.cells import NUMBER_GAPS
-from hbfs.data.parsing.column_reader import Column
+from hbfs.data.parsing.column import Column
 from hbfs.data.roles.screening import id_reason, resembles_id
 from hbfs.data.table import Table
 from hbfs.errors import HbfsError
