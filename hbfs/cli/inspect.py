@@ -25,11 +25,11 @@ def command(source: str, reading: dict[str, Any], keep: tuple[str, ...], as_json
     """
     from tabulate import tabulate
 
-    from hbfs.data.describe import describe
+    from hbfs.data.facts import facts_of
     from hbfs.data.load import read_source
 
     result = read_source(source, keep=keep, **reading)
-    facts = describe(result)
+    facts = facts_of(result)
     if as_json:
         click.echo(json.dumps(facts, indent=2))
         return

@@ -33,7 +33,7 @@ def with_time(dataset: Dataset, typed: str) -> Dataset:
 
 
 def with_test(dataset: Dataset, test: Dataset | Table) -> Dataset:
-    """Only for plain numbers: a dataset does not keep what its codes stand for."""
+    """Only for plain numbers: two tables that were read apart need not share their codes."""
     for one in (dataset, test) if isinstance(test, Dataset) else (dataset,):
         parts = {
             "categories": one.categorical or None,
@@ -50,7 +50,8 @@ def with_test(dataset: Dataset, test: Dataset | Table) -> Dataset:
     if isinstance(test, Dataset):
         test = dataset_table(test, "a Dataset")
     test.tidy_names()
-    others = [name for name in test.names if name not in names]
+    features = set(names)
+    others = [name for name in test.names if name not in features]
     if len(others) != 1:
         raise HbfsError(
             f"The test rows need the features of {dataset.name} and one more column, the target; "

@@ -1,4 +1,4 @@
-"""The rows that a dataset gets: those with a target, and then a test file's."""
+"""Columns become a dataset: the rows that have a target, and then a test file's."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,7 +8,6 @@ import numpy as np
 
 from hbfs.arrays import Floats, Indices
 from hbfs.data.dataset import Dataset
-from hbfs.data.encode import categories, level_labels, stack
 from hbfs.data.heldout_file import HeldOutTable
 from hbfs.data.leaks.dependence import ROWS, Dependence
 from hbfs.data.leaks.groups import group_numbers
@@ -19,41 +18,37 @@ from hbfs.data.parsing.column import Column
 from hbfs.data.parsing.column_reader import ColumnReader
 from hbfs.data.roles import rowwise
 from hbfs.data.roles.assign import Roles
-from hbfs.data.roles.target import target_values
+from hbfs.data.roles.task import target_values
 from hbfs.data.table import Table
 from hbfs.errors import HbfsError
 from hbfs.messages import quoted
 
 
 class Assembler:
-    def __init__(self, reader: ColumnReader, roles: Roles, rows: Indices) -> None:
-        self.reader, self.roles, self.rows = reader, roles, rows
-        self.outcome, self.features = roles.outcome, roles.features
+    """A test file's rows are added to `roles`, whose columns then span both files."""
+
+    def __init__(self, reader: ColumnReader, mender: Mender, roles: Roles) -> None:
+        self.reader, self.mender, self.roles = reader, mender, roles
+        self.rows = np.flatnonzero(~np.isnan(roles.outcome.values))
         self.test: HeldOutTable | None = None
 
-    def add_test(self, table: Table, mender: Mender, inferred: Dependence) -> None:
-        roles, known = self.roles, len(self.reader.table)
-        jobs = (
-            roles.target,
-            roles.groups,
-            roles.time,
-            roles.weights,
-            inferred.groups,
-            inferred.time,
-        )
+    def add_test(self, table: Table, inferred: Dependence) -> None:
+        roles, mender, known = self.roles, self.mender, len(self.reader.table)
+        jobs = [roles.target, roles.groups, roles.time, roles.weights]
+        jobs += [inferred.groups, inferred.time]
         needed = {*roles.features, *(job for job in jobs if job is not None and job != ROWS)}
         self.test = test = HeldOutTable(self.reader.table, table, self.reader.options, needed)
-        self.features = {
-            index: mender.mend_later(index, test.extend(index, column), known)
+        roles.features = {
+            index: mender.mend_test_rows(index, test.extend(index, column), known)
             for index, column in roles.features.items()
         }
         outcome = test.extend(roles.target, roles.outcome)
-        outcome = mender.mend_later(roles.target, outcome, known, cap=False)
+        outcome = mender.mend_test_rows(roles.target, outcome, known, cap=False)
         later = mender.labels(roles.target, outcome, self._place).values[known:]
         if np.isnan(later).all():
             raise HbfsError("No row of the test file has a value of the target.")
-        self.outcome = replace(outcome, values=np.append(outcome.values[:known], later))
-        self.rows = np.flatnonzero(~np.isnan(self.outcome.values))
+        roles.outcome = replace(outcome, values=np.append(outcome.values[:known], later))
+        self.rows = np.flatnonzero(~np.isnan(roles.outcome.values))
 
     def dataset(self, name: str, regression: bool, inferred: Dependence) -> Dataset:
         table, groups, time = self.reader.table, self.groups(), self.time()
@@ -62,15 +57,17 @@ class Assembler:
         if inferred.time == ROWS:
             time = self.rows.astype(np.float64)
         elif inferred.time is not None:
-            time = filled_time(self._column(inferred.time).values)
-        features = [column.take(self.rows) for column in self.features.values()]
+            time = filled_time(self.mender.mend(inferred.time, self._column(inferred.time)).values)
+        names = [table.names[index] for index in self.roles.features]
+        features = [column.take(self.rows) for column in self.roles.features.values()]
+        levels = {place: one.levels for place, one in enumerate(features) if one.levels is not None}
         return Dataset(
             name=name,
-            X=stack(features),
-            y=target_values(self.outcome.take(self.rows), regression),
-            feature_names=[table.names[index] for index in self.features],
-            categorical=categories(features),
-            levels=level_labels(self.features, table.names),
+            X=np.stack([column.values for column in features], axis=1),
+            y=target_values(self.roles.outcome.take(self.rows), regression),
+            feature_names=names,
+            categorical=tuple(levels),
+            levels={names[place]: labels.to_pylist() for place, labels in levels.items()},
             regression=regression,
             groups=groups,
             time=time,
@@ -83,7 +80,7 @@ class Assembler:
         return self._job(self.roles.groups, rowwise.group_codes, identifies=True)
 
     def time(self) -> Floats | None:
-        """Likewise."""
+        """As the user gave it."""
         if self.roles.time is None and (self.reader.options.time or "").casefold() == FILE_ORDER:
             return self.rows.astype(np.float64)
         return self._job(self.roles.time, rowwise.time_values)

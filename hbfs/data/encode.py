@@ -1,27 +1,27 @@
-"""Columns become the matrix that a search works on."""
+"""X and y, as scikit-learn passes them, become a dataset with the same rows and columns."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from hbfs.arrays import Floats
 from hbfs.data import notes
+from hbfs.data.assemble import Assembler
 from hbfs.data.dataset import Dataset
-from hbfs.data.formats.dataframe import as_table
-from hbfs.data.leaks.dependence import ROWS, Clues, find_dependence
+from hbfs.data.formats.dataframe import as_table, frame_table
+from hbfs.data.leaks.dependence import Clues, find_dependence
 from hbfs.data.leaks.giveaways import gives_away
-from hbfs.data.leaks.groups import group_numbers
-from hbfs.data.leaks.time_columns import filled_time
 from hbfs.data.mending.mender import Mender
 from hbfs.data.naming import names_a_record, names_an_id
 from hbfs.data.options import FILE_ORDER, NONE, ReadOptions
 from hbfs.data.parsing.column import Column
 from hbfs.data.parsing.column_reader import ColumnReader
 from hbfs.data.roles import rowwise
-from hbfs.data.roles.target import decide_task, target_values
-from hbfs.data.table import Table, frame_table
+from hbfs.data.roles.assign import Roles
+from hbfs.data.roles.task import decide_task
+from hbfs.data.table import Table
 from hbfs.errors import HbfsError
 
 
@@ -60,11 +60,11 @@ def encode_frame(
         what = "missing (NaN)" if np.isnan(mark) else f"{mark:.10g}, which marks a gap,"
         other = "" if np.isnan(mark) else ', or pass as_is="y"'
         raise HbfsError(f"y is {what} in row {gaps.argmax() + 1}. Remove such rows{other}.")
-    columns = {index: mender.mend(index, column) for index, column in columns.items()}
+    columns = mender.mend_all(columns)
     task = None if regression is None else "regression" if regression else "classification"
     regression, _ = decide_task(target, "y", task, columns.values())
-    for index in mender.find_outliers(columns, target.values, regression):
-        columns[index] = mender.mend(index, columns[index])
+    mender.find_outliers(columns, target.values, regression)
+    columns = mender.mend_all(columns)
 
     ids = {i: one for i, one in columns.items() if names_an_id(table.names[i])}
     clues = Clues(
@@ -73,33 +73,23 @@ def encode_frame(
         regression=regression,
         features={index: column for index, column in columns.items() if index not in ids},
         others=ids,
-        groups=_by_row(_named(groups, table), "groups", rows, rowwise.group_codes),
-        time=_by_row(_named(time, table), "time", rows, rowwise.time_values),
+        groups=_by_row(_values_of(groups, table), "groups", rows, rowwise.group_codes),
+        time=_by_row(_values_of(time, table), "time", rows, rowwise.time_values),
         find_groups=groups is None,
         find_time=time is None,
     )
     inferred = find_dependence(clues)
-    groups, time = clues.groups, clues.time
-    if inferred.groups is not None:
-        groups = group_numbers(reader.identities(inferred.groups))
-    if inferred.time is not None:
-        ordinal = inferred.time == ROWS
-        time = np.arange(rows) * 1.0 if ordinal else filled_time(columns[inferred.time].values)
     records = _record_numbers(columns, clues, mender.as_is)
     # Groups that were numbered class by class would give the class away too.
     grouping = {inferred.groups} - mender.as_is if len(columns) > 1 else set()
     blank = Column("number", np.zeros(rows))
     columns = {i: blank if i in records or i in grouping else one for i, one in columns.items()}
-    dataset = Dataset(
-        name=name,
-        X=stack(list(columns.values())),
-        y=target_values(target, regression),
-        feature_names=table.names,
-        categorical=categories(list(columns.values())),
-        levels=level_labels(columns, table.names),
-        regression=regression,
-        groups=groups,
-        time=time,
+    roles = Roles(last, target, columns)
+    dataset = Assembler(reader, mender, roles).dataset(name, regression, inferred)
+    dataset = replace(
+        dataset,
+        groups=dataset.groups if clues.groups is None else clues.groups,
+        time=dataset.time if clues.time is None else clues.time,
         weights=_by_row(weights, "weights", rows, rowwise.weight_values),
     )
     blanked = notes.record_numbers([table.names[index] for index in records])
@@ -118,26 +108,13 @@ def _record_numbers(columns: dict[int, Column], clues: Clues, as_is: set[int]) -
     ]
 
 
-def _named(given: Any, table: Table) -> Any:
-    """The values that a word stands for."""
+def _values_of(given: Any, table: Table) -> Any:
+    """Values as they are; or those of the column, or the order, that a word names."""
     if not isinstance(given, str):
         return given
     if given not in table.names and given.casefold() in (NONE, FILE_ORDER):
         return np.arange(len(table)) if given.casefold() == FILE_ORDER else None
     return table.columns[table.find(given)].to_pandas()
-
-
-def stack(columns: Sequence[Column]) -> Floats:
-    return np.stack([column.values for column in columns], axis=1)
-
-
-def categories(columns: Sequence[Column]) -> tuple[int, ...]:
-    return tuple(index for index, column in enumerate(columns) if column.kind == "category")
-
-
-def level_labels(columns: dict[int, Column], names: Sequence[str]) -> dict[str, list[Any]]:
-    labelled = {names[index]: column.levels for index, column in columns.items()}
-    return {name: levels.to_pylist() for name, levels in labelled.items() if levels is not None}
 
 
 def _by_row(
@@ -151,8 +128,6 @@ def _by_row(
 
 
 def _lone_column(values: Any, name: str, rows: int) -> ColumnReader:
-    import pandas as pd
-
     native = isinstance(values, pd.Series | pd.DataFrame | pd.Index | pd.Categorical | list | tuple)
     frame = pd.DataFrame(values if native else np.atleast_1d(np.asarray(values)))
     if frame.shape != (rows, 1):

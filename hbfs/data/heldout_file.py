@@ -15,14 +15,16 @@ from hbfs.messages import named, quoted
 
 
 class HeldOutTable:
-    """Each column is read below its namesake, whose cells settle marks, dates and spellings."""
+    """Each column is read as the continuation of its namesake in the first file.
+
+    So the first file's cells settle the decimal mark, the order in dates and the labels' spellings.
+    """
 
     def __init__(self, first: Table, test: Table, options: ReadOptions, needed: set[int]) -> None:
         if not len(test):
             raise HbfsError("The test file has no rows.")
         self.table, self._known = test, len(first)
         arrays = _aligned(first, test, needed)
-        self._present = {index for index, array in enumerate(arrays) if array is not None}
         below = [pa.nulls(len(test)) if array is None else array for array in arrays]
         self._pairs = list(zip(first.columns, below, strict=True))
         places = np.arange(1, len(test) + 1) if not len(test.places) else test.places
@@ -34,9 +36,6 @@ class HeldOutTable:
             delimiter=test.delimiter or first.delimiter,
         )
         self.reader = ColumnReader(both, options)
-
-    def has(self, index: int) -> bool:
-        return index in self._present
 
     def extend(self, index: int, first: Column) -> Column:
         """The first file's column, and then the test file's values of it."""
@@ -76,9 +75,7 @@ def _aligned(first: Table, test: Table, needed: set[int]) -> list[pa.Array | Non
     lacking = [first.names[index] for index in sorted(needed) if first.names[index] not in columns]
     others = [name for name in test.names if name not in names]
     if lacking or others:
-        faults = [f"lacks {named(lacking)}"] * bool(lacking) + [f"has {named(others)}"] * bool(
-            others
-        )
+        faults = [f"{verb} {named(of)}" for verb, of in (("lacks", lacking), ("has", others)) if of]
         raise HbfsError(
             f"The test file needs the same columns, in any order, but it {' and '.join(faults)}."
         )

@@ -80,7 +80,7 @@ def _table(source: Source, options: ReadOptions) -> "Table":
     with _blamed(source):
         table = upright(table, options)
         if options.labels is not None:
-            from hbfs.data.layout.label_file import with_labels
+            from hbfs.data.label_file import with_labels
 
             table = with_labels(table, user_path(options.labels), options)
         check_width(len(table.columns), table.unit)

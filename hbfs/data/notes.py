@@ -7,9 +7,9 @@ import numpy as np
 from hbfs.arrays import Indices
 from hbfs.data.dataset import Dataset
 from hbfs.data.leaks.giveaways import joint_leak, leaking_features
+from hbfs.data.parsing.cells import NUMBER_GAPS
 from hbfs.data.parsing.column import Column
 from hbfs.data.roles import screening
-from hbfs.data.roles.target import gap_like_labels
 from hbfs.data.table import Table
 from hbfs.messages import counted, listed, named, quoted
 
@@ -18,15 +18,16 @@ _MOST_REMARKS, _MOST_PARTS = 5, 30
 
 def contents(table: Table, dataset: Dataset, columns: dict[int, Column], constant: int) -> str:
     kinds = [column.kind for column in columns.values()]
-    details = [
-        f"{len(dataset.categorical):,} categorical" * bool(dataset.categorical),
-        counted(kinds.count("date"), "date") * ("date" in kinds),
-    ]
-    features = f"{len(columns):,} of " * bool(constant) + counted(
-        len(columns) + constant, "feature"
-    )
-    if any(details):
-        features += f" ({', '.join(filter(None, details))})"
+    details = []
+    if dataset.categorical:
+        details.append(f"{len(dataset.categorical):,} categorical")
+    if "date" in kinds:
+        details.append(counted(kinds.count("date"), "date"))
+    features = counted(len(columns) + constant, "feature")
+    if constant:
+        features = f"{len(columns):,} of {features}"
+    if details:
+        features += f" ({', '.join(details)})"
     parts = [counted(len(dataset.y), "row"), features]
     if missing := int(np.isnan(dataset.X).sum()):
         parts.append(counted(missing, "missing value"))
@@ -47,8 +48,13 @@ def rows_left_out(table: Table, rows: Indices) -> str:
     others = np.delete(np.arange(len(table)), rows)
     if not len(others):
         return ""
-    places = listed(map(table.place, others[:3])) + ", ..." * (len(others) > 3)
+    places = listed(map(table.place, others[:3])) + (", ..." if len(others) > 3 else "")
     return f" Left out {counted(len(others), 'row')} without a target ({places})."
+
+
+def test_file(rows: int, used: int) -> str:
+    lacking = f", leaving out {rows - used:,} without a target" if used < rows else ""
+    return f"The test file gives {counted(used, 'row')} of these{lacking}."
 
 
 def leaks(dataset: Dataset) -> list[str]:
@@ -66,10 +72,9 @@ def leaks(dataset: Dataset) -> list[str]:
 
 
 def record_numbers(names: list[str]) -> list[str]:
-    return [
-        f"Left out {named(names)}, since what numbers the records predicts nothing about new "
-        "ones. Use --keep if it is a measurement."
-    ] * bool(names)
+    advice = "Use --keep if it is a measurement."
+    why = "what numbers the records predicts nothing about new ones"
+    return [f"Left out {named(names)}, since {why}. {advice}"] if names else []
 
 
 def shared_groups(dataset: Dataset) -> list[str]:
@@ -77,19 +82,20 @@ def shared_groups(dataset: Dataset) -> list[str]:
     if groups is None or test is None:
         return []
     shared = len(np.intersect1d(groups[test], groups[~test]))
-    return [f"Possible leak: both files have rows of {counted(shared, 'group')}."] * bool(shared)
+    return [f"Possible leak: both files have rows of {counted(shared, 'group')}."] if shared else []
 
 
 def possible_ids(table: Table, columns: dict[int, Column]) -> list[str]:
     ids = [
         table.names[i] for i, column in columns.items() if screening.resembles_id(column, i == 0)
     ]
-    return [f"Kept, but may be an ID: {named(ids)}. If so, use --drop or --groups."] * bool(ids)
+    advice = "If so, use --drop or --groups."
+    return [f"Kept, but may be an ID: {named(ids)}. {advice}"] if ids else []
 
 
 def remarks(table: Table, columns: dict[int, Column], outcome: Column, target: int) -> list[str]:
     lines = []
-    if labels := gap_like_labels(outcome):
+    if labels := _gap_like_labels(outcome):
         lines.append(
             f"The target's label {quoted(labels[0])} is read as a class. "
             "If it marks a gap, pass it to --missing."
@@ -102,3 +108,10 @@ def remarks(table: Table, columns: dict[int, Column], outcome: Column, target: i
     if len(remarks) > _MOST_REMARKS:
         remarks[_MOST_REMARKS:] = [f"{len(remarks) - _MOST_REMARKS:,} more have such remarks."]
     return lines + remarks
+
+
+def _gap_like_labels(column: Column) -> list[str]:
+    if column.levels is None:
+        return []
+    levels = column.levels.take(np.unique(column.present).astype(np.intp)).to_pylist()
+    return [level for level in levels if level in NUMBER_GAPS and level.casefold() != "none"]

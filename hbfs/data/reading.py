@@ -13,7 +13,7 @@ from hbfs.data import notes
 from hbfs.data.assemble import Assembler
 from hbfs.data.dataset import Dataset
 from hbfs.data.leaks.dependence import ROWS, Clues, Dependence, find_dependence
-from hbfs.data.leaks.groups import record_reasons
+from hbfs.data.leaks.record_numbers import record_reasons
 from hbfs.data.mending.mender import Mender
 from hbfs.data.naming import names_a_record, names_a_time, names_an_id
 from hbfs.data.options import ReadOptions
@@ -21,16 +21,16 @@ from hbfs.data.parsing.column import Column
 from hbfs.data.parsing.column_reader import ColumnReader
 from hbfs.data.roles import screening
 from hbfs.data.roles.assign import DROPPED, Roles, assign_roles
-from hbfs.data.roles.target import decide_task
+from hbfs.data.roles.task import decide_task
 from hbfs.data.table import Table
 from hbfs.errors import HbfsError
-from hbfs.messages import counted, quoted
+from hbfs.messages import quoted
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FEWEST_ROWS = 5  # one for each fold
-CONSTANT = "constant"
+CONSTANT, _EMPTY = "constant", "empty"
 _MOST_OTHERS = 50  # columns that are looked at although they are left out
 
 
@@ -82,9 +82,10 @@ class Reading:
     def features(self, typed: list[str] | tuple[str, ...]) -> list[int]:
         """Places in the dataset of columns given as on the command line."""
         names = [self.table.names[index] for index in sorted(self.table.find_all(typed))]
-        if others := [name for name in names if name not in self.dataset.feature_names]:
+        places = {name: place for place, name in enumerate(self.dataset.feature_names)}
+        if others := [name for name in names if name not in places]:
             raise HbfsError(f"{quoted(others[0])} is not among the features.")
-        return [self.dataset.feature_names.index(name) for name in names]
+        return [places[name] for name in names]
 
 
 @np.errstate(over="ignore")  # a difference between huge numbers may as well be infinite
@@ -96,17 +97,17 @@ def interpret(table: Table, name: str, options: ReadOptions, test: Table | None 
     target = table.names[roles.target]
     mender = Mender({**roles.features, roles.target: roles.outcome}, table, options.as_is)
     roles.outcome = mender.target(roles.target, roles.outcome, table.place)
-    rows = np.flatnonzero(~np.isnan(roles.outcome.values))
+    assembler = Assembler(reader, mender, roles)
+    rows = assembler.rows
     _check_rows(len(rows), f" with a value of the target {quoted(target)}")
     outcome = roles.outcome.take(rows)
-    roles.features = {index: mender.mend(index, one) for index, one in roles.features.items()}
+    roles.features = mender.mend_all(roles.features)
     _screen(roles, rows)
     columns = {index: column.take(rows) for index, column in roles.features.items()}
     regression, task = decide_task(outcome, target, options.task, columns.values())
-    for index in mender.find_outliers(columns, outcome.values, regression):
-        roles.features[index] = mender.mend(index, roles.features[index])
+    mender.find_outliers(columns, outcome.values, regression)
+    roles.features = mender.mend_all(roles.features)
 
-    assembler = Assembler(reader, roles, rows)
     clues = Clues(
         names=table.names,
         target=outcome.values,
@@ -125,11 +126,12 @@ def interpret(table: Table, name: str, options: ReadOptions, test: Table | None 
     if not roles.features:
         left = notes.columns_left_out(reasons)
         raise HbfsError(f"Read as {table.how[0]}, it has no column to be a feature. {left}".strip())
+    columns, labels = roles.features, roles.outcome  # the notes speak of the first file's
     if test is not None:
-        assembler.add_test(test, mender, inferred)
-    dataset, columns = assembler.dataset(name, regression, inferred), roles.features
+        assembler.add_test(test, inferred)
+    dataset = assembler.dataset(name, regression, inferred)
 
-    doubts = [
+    warnings = [
         *table.warnings,
         *notes.leaks(dataset),
         *notes.record_numbers([table.names[index] for index in records]),
@@ -145,9 +147,7 @@ def interpret(table: Table, name: str, options: ReadOptions, test: Table | None 
         choice + notes.rows_left_out(table, rows),
     ]
     if test is not None:
-        held = len(dataset.y) - len(rows)
-        lacking = f", leaving out {len(test) - held:,} without a target" * (held < len(test))
-        summary.append(f"The test file gives {counted(held, 'row')} of these{lacking}.")
+        summary.append(notes.test_file(len(test), len(dataset.y) - len(rows)))
     groups, time, weights = (
         None if index is None or index == ROWS else table.names[index]
         for index in (
@@ -157,7 +157,7 @@ def interpret(table: Table, name: str, options: ReadOptions, test: Table | None 
         )
     )
     return Reading(
-        dataset=replace(dataset, notes=tuple(doubts)),
+        dataset=replace(dataset, notes=tuple(warnings)),
         target=target,
         groups=groups,
         time=time,
@@ -166,15 +166,15 @@ def interpret(table: Table, name: str, options: ReadOptions, test: Table | None 
         kinds=[column.kind for column in columns.values()],
         left_out=reasons,
         summary=summary,
-        warnings=doubts + notes.remarks(table, columns, roles.outcome, roles.target),
+        warnings=warnings + notes.remarks(table, columns, labels, roles.target),
         table=table,
     )
 
 
 def _others(reader: ColumnReader, roles: Roles, rows: Indices) -> dict[int, Column]:
-    """Leaving out an ID or a date does not make the rows that share it independent."""
+    """The IDs and dates that are no features. Rows that share one still depend on each other."""
     others = {}
-    wanted = [index for index, why in roles.left_out.items() if why not in (CONSTANT, "empty")]
+    wanted = [index for index, why in roles.left_out.items() if why not in (CONSTANT, _EMPTY)]
     for index in wanted[:_MOST_OTHERS]:
         name = reader.table.names[index]
         with suppress(HbfsError):  # a column that is left out can cause no error
@@ -188,7 +188,7 @@ def _others(reader: ColumnReader, roles: Roles, rows: Indices) -> dict[int, Colu
 
 
 def _leave_out_ids(roles: Roles, clues: Clues, inferred: Dependence) -> list[int]:
-    """Those that have been given a job, and record numbers. Gives the latter."""
+    """Leaves out the inferred groups and time, and record numbers. Returns the last."""
     for index, job in ((inferred.groups, "the groups"), (inferred.time, "the time")):
         spare = index not in roles.kept and len(roles.features) > 1
         if index is not None and index in roles.features and spare:
@@ -215,6 +215,6 @@ def _screen(roles: Roles, rows: Indices) -> None:
         if constant and screening.is_tick_box(column):
             roles.features[index] = whole.as_category()
         elif index not in roles.kept:
-            empty = "empty" if not len(column.present) else ""
-            if reason := CONSTANT if constant else empty or screening.id_reason(whole):
+            reason = screening.id_reason(whole) if len(column.present) else _EMPTY
+            if reason := CONSTANT if constant else reason:
                 roles.leave_out(index, reason)

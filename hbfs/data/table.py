@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,9 +19,6 @@ from hbfs.data.size_limits import check_limit, check_size
 from hbfs.errors import HbfsError
 from hbfs.messages import named
 from hbfs.names import match_name
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 TRANSPOSED = "one sample a column"
 
@@ -78,15 +75,17 @@ class Table:
     def find_all(self, typed: Iterable[str]) -> set[int]:
         """Commas separate columns, except in a name that has them."""
         known = set(map(str.casefold, self.names))
-        return {
-            self.find(part)
+        places = {name: index for index, name in enumerate(self.names)}
+        parts = (
+            part
             for item in typed
             for part in ([item] if tidy_name(item).casefold() in known else item.split(","))
             if part.strip()
-        }
+        )
+        return {places[part] if part in places else self.find(part) for part in parts}
 
     def tidy_names(self) -> set[int]:
-        """Makes every name different. Names the columns that a header leaves blank; gives them."""
+        """Gives each column a name of its own, and returns those that a header left blank."""
         blank = {i for i, name in enumerate(self.names) if not name.strip()}
         places = defaultdict(list)
         for index, given in enumerate(self.names):
@@ -120,6 +119,13 @@ def as_text(column: pa.Array) -> pa.Array:
         return pa.array(list(map(str, column.to_pylist())), pa.string())
 
 
+def cut_columns(cells: pa.Array, width: int) -> list[pa.Array]:
+    """The columns of a table whose cells are given row after row."""
+    rows = len(cells) // width
+    cells = cells.take(np.arange(len(cells)).reshape(rows, width).T.ravel())
+    return [cells.slice(index * rows, rows) for index in range(width)]
+
+
 def first_rows(table: Table, count: int = 200) -> list[tuple[str, ...]]:
     cells = (as_text(column[:count]).fill_null("").to_pylist() for column in table.columns)
     return list(zip(*cells, strict=True))
@@ -146,26 +152,3 @@ def matrix_table(matrix: NDArray[Any], how: list[str], target: dict[str, NDArray
     names = [*(f"f{number}" for number in range(1, len(features) + 1)), *target]
     columns = [pa.array(column) for column in (*features, *target.values())]
     return Table(names, columns, how, targets=[len(features)] if target else [])
-
-
-def frame_table(frame: "pd.DataFrame", how: str = "DataFrame") -> Table:
-    check_size(*frame.shape)
-    columns = [series_array(series) for _, series in frame.items()]
-    return Table(list(map(str, frame.columns)), columns, [how])
-
-
-def series_array(series: "pd.Series") -> pa.Array:
-    import pandas as pd
-
-    if isinstance(series.dtype, pd.SparseDtype):
-        series = series.sparse.to_dense()
-    if isinstance(series.dtype, pd.CategoricalDtype) and series.cat.categories.dtype.kind == "O":
-        labels = series.astype(object).map(str, na_action="ignore")  # such as pd.cut's intervals
-        return series_array(labels).dictionary_encode()
-    if isinstance(series.dtype, pd.PeriodDtype):
-        series = series.dt.to_timestamp()
-    try:
-        array = pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):  # values of several types
-        array = pa.array(list(map(str, series)), pa.string(), mask=series.isna().to_numpy())
-    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array

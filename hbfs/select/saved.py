@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from hbfs.data.label_file import with_labels
 from hbfs.data.layout.header import Profile
-from hbfs.data.layout.label_file import with_labels
 from hbfs.data.layout.orientation import transposed, upright
 from hbfs.data.load import read_table, user_path
 from hbfs.data.options import ReadOptions

@@ -295,7 +295,7 @@ ODD_ROWS = ["", ",,,", " , , , ", "# a remark", HEADER, '1,2,"a,\nb",no', '1,2, 
 def test_a_long_file_is_read_at_once_as_it_is_row_by_row(read, monkeypatch, odd):
     lines = ["Survey", HEADER, *LONG[:2000], odd, *LONG[2000:], "Source: a survey"]
     quick = read(lines)
-    monkeypatch.setattr(delimited._Rows, "run", lambda self, width: None)
+    monkeypatch.setattr(delimited._Rows, "read_chunk", lambda self, width: None)
     slow = read(lines)
     assert quick.frame.equals(slow.frame)
     assert (list(quick.table.places), quick.notes) == (list(slow.table.places), slow.notes)

@@ -15,7 +15,7 @@ from hbfs.messages import named
 
 ZIP = b"PK\x03\x04"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_CHUNK = 2**24
+_CHUNK = 2**20
 
 
 def read_bytes(path: Path) -> bytes:

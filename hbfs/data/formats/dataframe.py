@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from hbfs.data.dataset import Dataset
 from hbfs.data.size_limits import check_size
-from hbfs.data.table import Table, frame_table, matrix_table
+from hbfs.data.table import Table, matrix_table
 from hbfs.errors import HbfsError
 
 
@@ -40,3 +40,24 @@ def dataset_table(dataset: Dataset, how: str) -> Table:
     table = matrix_table(dataset.X, [how], {"class": dataset.y})
     table.names[:-1] = dataset.feature_names
     return table
+
+
+def frame_table(frame: pd.DataFrame, how: str = "DataFrame") -> Table:
+    check_size(*frame.shape)
+    columns = [_array(series) for _, series in frame.items()]
+    return Table(list(map(str, frame.columns)), columns, [how])
+
+
+def _array(series: pd.Series) -> pa.Array:
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
+    if isinstance(series.dtype, pd.CategoricalDtype) and series.cat.categories.dtype.kind == "O":
+        labels = series.astype(object).map(str, na_action="ignore")  # such as pd.cut's intervals
+        return _array(labels).dictionary_encode()
+    if isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.to_timestamp()
+    try:
+        array = pa.array(series, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError):  # values of several types
+        array = pa.array(list(map(str, series)), pa.string(), mask=series.isna().to_numpy())
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array

@@ -10,7 +10,7 @@ import clevercsv
 import pyarrow as pa
 import pyarrow.csv
 
-from hbfs.data.layout.column_store import Run
+from hbfs.data.layout.column_store import Chunk
 from hbfs.data.layout.grid import find_table
 from hbfs.data.options import ReadOptions
 from hbfs.data.size_limits import LIMITS, check_limit
@@ -19,10 +19,10 @@ from hbfs.errors import HbfsError
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _SAMPLE_SOURCE, _SAMPLE_LINES, _SAMPLE_CHARACTERS, _LINE_END = 2**22, 200, 20_000, 2000
-_FEWEST_RUN_LINES = 1000
+_FEWEST_CHUNK_LINES = 1000
 _LAST_CHARACTERS = 10_000  # where notes below the table may be
 _QUOTED = re.compile(r'"[^"]*"')
-_NUMBER_RUN = re.compile(r"\d {2,}[-.\d?]|\.\d+ [-.\d?]+ [-.\d?]|\d [-\d]+ -?\d+\.\d+ ")
+_SPACED_NUMBERS = re.compile(r"\d {2,}[-.\d?]|\.\d+ [-.\d?]+ [-.\d?]|\d [-\d]+ -?\d+\.\d+ ")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
@@ -49,10 +49,12 @@ def read_delimited(text: str, options: ReadOptions) -> Table:
     escape = "\\" if dialect and dialect.escapechar == "\\" else None
     rows = _Rows(text, delimiter, quote, escape)
     try:
-        table = find_table(rows, options.header, "line", rows.run)
+        table = find_table(rows, options.header, "line", rows.read_chunk)
     except HbfsError as error:
-        doubt = " It was split at spaces; --delimiter names another separator."
-        raise HbfsError(f"{error}{doubt * (delimiter == ' ')}") from None
+        if delimiter != " ":
+            raise
+        doubt = "It was split at spaces; --delimiter names another separator."
+        raise HbfsError(f"{error} {doubt}") from None
     table.how.insert(0, f"text separated by {_DELIMITERS.get(delimiter, repr(delimiter))}")
     table.delimiter = delimiter
     return table
@@ -70,12 +72,12 @@ def _sample(text: str) -> str:
 def _is_aligned(sample: str) -> bool:
     """Whether tabs are merely some of the blanks that set out columns of numbers."""
     lines = [_QUOTED.sub("x", line) for line in sample.splitlines()]
-    runs = sum(bool(_NUMBER_RUN.search(line)) for line in lines)
-    return 2 * runs > len(lines) and len({len(line.split()) for line in lines}) == 1
+    spaced = sum(bool(_SPACED_NUMBERS.search(line)) for line in lines)
+    return 2 * spaced > len(lines) and len({len(line.split()) for line in lines}) == 1
 
 
 class _Rows:
-    """The rows of a text, one by one or many at once."""
+    """A text's rows: one by one from `csv`, which takes any shape, or in bulk from Arrow."""
 
     def __init__(self, text: str, delimiter: str, quote: str, escape: str | None) -> None:
         self._text, self._delimiter, self._quote, self._escape = text, delimiter, quote, escape
@@ -105,12 +107,12 @@ class _Rows:
                 f"Line {self._line} cannot be read ({error}). Is a quote left open?"
             ) from None
 
-    def run(self, width: int) -> Run | None:
-        """All but the last of the remaining rows, if each is one line of `width` cells."""
+    def read_chunk(self, width: int) -> Chunk | None:
+        """The remaining rows but the last few, if each is one line of `width` cells."""
         end = self._text.rfind("\n", self._offset, -_LAST_CHARACTERS) + 1
         content = self._text[self._offset : end].encode()
         count = content.count(b"\n")
-        if count < _FEWEST_RUN_LINES or self._needs_spaces_skipped(content):
+        if count < _FEWEST_CHUNK_LINES or self._needs_spaces_skipped(content):
             return None
         names = list(map(str, range(width)))
         try:
@@ -131,7 +133,7 @@ class _Rows:
         if len(found) != count or "\n" in found.columns[-1][-1].as_py():
             return None
         self._offset, self._line = end, self._line + count
-        return Run(self._line - count, found.columns)
+        return Chunk(self._line - count, found.columns)
 
     def _needs_spaces_skipped(self, content: bytes) -> bool:
         """Arrow keeps the spaces before a cell: it would miss a quote, or see an empty cell."""

@@ -19,7 +19,7 @@ def read_parquet(content: bytes) -> Table:
     names = stored.column_names
     about = stored.schema.pandas_metadata or {}
     # Parquet itself gives a category back as one only if its levels are text.
-    coded = [c["field_name"] for c in about.get("columns", []) if c["pandas_type"] == "categorical"]
+    coded = {c["field_name"] for c in about.get("columns", []) if c["pandas_type"] == "categorical"}
     columns = [_plain(column.combine_chunks()) for column in stored.columns]
     return Table(
         names,

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyreadstat
 
+from hbfs.data.formats.dataframe import frame_table
 from hbfs.data.size_limits import LIMITS, check_limit, check_size
-from hbfs.data.table import Table, frame_table
+from hbfs.data.table import Table
 
 
 def read_stata_spss(content: bytes, program: str) -> Table:
@@ -24,9 +25,9 @@ def read_stata_spss(content: bytes, program: str) -> Table:
     check_limit(rows * row_bytes, "bytes")
     frame, about = read(io.BytesIO(content))  # what the file calls missing becomes a gap
     table = frame_table(frame, f"{'a' if program == 'Stata' else 'an'} {program} file")
-    for name, labels in about.variable_value_labels.items():
-        index = table.names.index(name)
-        table.columns[index] = _labelled(table.columns[index], labels)
+    for index, name in enumerate(table.names):
+        if labels := about.variable_value_labels.get(name):
+            table.columns[index] = _labelled(table.columns[index], labels)
     return table
 
 

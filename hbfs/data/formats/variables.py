@@ -24,9 +24,10 @@ def variables_table(stored: Iterable[tuple[str, Any]], how: str, options: ReadOp
     variables = dict(pair for name, value in stored for pair in _arrays(name, value))
     if len(variables) == 1 and (array := next(iter(variables.values()))).ndim == 1:
         return _records_table(array, next(iter(variables)), how)
-    if len(shapes := {a.shape for a in variables.values()}) == 1 == len(shapes.pop()):
+    shapes = {a.shape for a in variables.values()}
+    if len(shapes) == 1 and len(shapes.pop()) == 1:  # vectors of one length
         return _columns_table(variables, how)
-    for key, a in variables.items():  # as the neural network toolbox stores classes
+    for key, a in variables.items():  # one-hot labels, as MATLAB's neural networks take them
         if _names_labels(key) and a.ndim == 2 and np.isin(a, (0, 1)).all():
             axis = int(np.argmin(a.shape))
             variables[key] = a.argmax(axis) + 1 if (a.sum(axis) == 1).all() else a

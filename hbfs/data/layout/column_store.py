@@ -9,19 +9,22 @@ import pyarrow.compute as pc
 
 from hbfs.data.parsing.cells import trimmed
 from hbfs.data.size_limits import check_size
+from hbfs.data.table import cut_columns
 
 _BATCH_CELLS = 250_000
 _BLOCK_ROWS = 1000  # cutting a block costs a call for each column, so a wide table has few
 
 
-class Run(NamedTuple):
-    """Rows that follow one another in a file."""
+class Chunk(NamedTuple):
+    """Rows that follow one another in a file, and were parsed at once."""
 
     first_place: int
     columns: list[pa.ChunkedArray]
 
 
 class ColumnStore:
+    """Cells become Arrow's a batch at a time, and are cut into columns a block at a time."""
+
     def __init__(self, width: int) -> None:
         self.width = width
         self.places = array("q")  # of each row in its file
@@ -38,14 +41,15 @@ class ColumnStore:
             if sum(map(len, self._block)) >= _BLOCK_ROWS * self.width:
                 self._end_block()
 
-    def add_run(self, run: Run) -> None:
-        """Empties `run`, and leaves out its empty rows."""
+    def add_chunk(self, chunk: Chunk) -> None:
+        """Empties `chunk`, and leaves out its empty rows."""
         self._end_block()
-        columns = [trimmed(run.columns.pop(0)) for _ in range(self.width)]
+        columns = [trimmed(chunk.columns.pop(0)) for _ in range(self.width)]
         filled = np.zeros(len(columns[0]), dtype=bool)
         for column in columns:
-            filled |= filled.all() or pc.not_equal(column, "").to_numpy()
-        self.places.frombytes((np.flatnonzero(filled) + run.first_place).astype("q").tobytes())
+            if not filled.all():
+                filled |= pc.not_equal(column, "").to_numpy()
+        self.places.frombytes((np.flatnonzero(filled) + chunk.first_place).astype("q").tobytes())
         for pieces, column in zip(self._pieces, columns, strict=True):
             pieces += (column if filled.all() else column.filter(filled)).chunks
 
@@ -62,7 +66,5 @@ class ColumnStore:
         self._end_batch()
         cells = pa.concat_arrays(self._block)
         self._block = []
-        rows = len(cells) // self.width
-        cells = cells.take(np.arange(len(cells)).reshape(rows, self.width).T.ravel())
-        for index, pieces in enumerate(self._pieces):
-            pieces.append(cells.slice(index * rows, rows))
+        for pieces, column in zip(self._pieces, cut_columns(cells, self.width), strict=True):
+            pieces.append(column)

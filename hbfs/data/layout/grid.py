@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hbfs.data.layout import orange
-from hbfs.data.layout.column_store import ColumnStore, Run
+from hbfs.data.layout.column_store import Chunk, ColumnStore
 from hbfs.data.layout.footers import MOST_NOTES, extra_rows, is_note
 from hbfs.data.layout.header import Profile
 from hbfs.data.parsing.cells import trimmed_row
@@ -37,11 +37,11 @@ def find_table(
     grid: Iterable[tuple[int, list[str]]],
     header: bool | None,
     unit: str,
-    run: Callable[[int], Run | None] = lambda width: None,
+    read_chunk: Callable[[int], Chunk | None] = lambda width: None,
 ) -> Table:
     """`grid` gives each row's place in the file and its cells; `unit` says what a place is.
 
-    `run` may take many of the next rows out of `grid` at once, given their width.
+    `read_chunk` may take many of the next rows out of `grid` at once, given their width.
     """
     rows = iter(grid)
     head = _read_head(rows)
@@ -57,8 +57,8 @@ def find_table(
     store = ColumnStore(width)
     notes: list[Line] = []
     skipped += _read_body(head[start:], store, notes, unit)
-    if not notes and (many := run(width)):
-        store.add_run(many)
+    if not notes and (chunk := read_chunk(width)):
+        store.add_chunk(chunk)
     skipped += _read_body(rows, store, notes, unit) + [note.place for note in notes]
     places, columns = store.places, store.columns()
     if extra := extra_rows(columns, names):
@@ -88,7 +88,7 @@ def check_width(width: int, unit: str) -> None:
 
 
 def _orange_header(head: list[Line], width: int) -> tuple[list[orange.Declared], Header]:
-    """What it declares, which is nothing if there is none."""
+    """The columns that an Orange header declares, none without one; and where it stands."""
     top = next(
         (i for i, line in enumerate(head) if len(line.cells) >= width and all(line.cells[1:width])),
         0,
@@ -103,6 +103,7 @@ def _orange_header(head: list[Line], width: int) -> tuple[list[orange.Declared],
 
 
 def _read_head(rows: Iterator[tuple[int, list[str]]]) -> list[Line]:
+    """The first rows that are not empty, from which the width and the header are told."""
     head, size = [], 0
     for place, cells in rows:
         check_size(0, len(cells))
@@ -161,6 +162,11 @@ def _find_header(head: list[Line], width: int, header: bool | None, unit: str) -
             f"{unit.capitalize()} {head[top].place} ({named(first, 4)}) could be column names or "
             "data. Pass --header or --no-header."
         )
+    return _header_lines(head, top, width, below)
+
+
+def _header_lines(head: list[Line], top: int, width: int, below: list[list[str]]) -> Header:
+    """A header of up to three lines from `head[top]`. The most varied one gives the names."""
     lines = [head[top]]
     for index, line in enumerate(head[top + 1 : top + 3], top + 1):
         rest = Profile(below[len(lines) :], width)

@@ -13,7 +13,7 @@ from hbfs.data.options import ReadOptions
 from hbfs.data.parsing.cells import NUMBER_GAPS, is_quantity, is_word
 from hbfs.data.parsing.numbers import numbers_among
 from hbfs.data.size_limits import check_size
-from hbfs.data.table import TRANSPOSED, Table, as_text, tidy_name
+from hbfs.data.table import TRANSPOSED, Table, as_text, cut_columns, tidy_name
 from hbfs.errors import HbfsError
 from hbfs.messages import quoted
 
@@ -48,7 +48,7 @@ def transposed(table: Table) -> Table:
     if ids and not names_an_id(names[ids[0]]):
         names[ids[0]] = "sample"  # the corner says what the rows were, such as genes
     columns += _rows_as_columns([table.columns[index] for index in samples], len(table))
-    # The last rows become the last columns, and lines under the header are no longer skipped.
+    # The lines under the header have become columns, so they no longer count as skipped.
     how = [*(part for part in table.how if not (table.subheads and "skipped" in part)), TRANSPOSED]
     how += [f"without the text in {quoted(table.names[i] or i + 1)}" for i in described[1:]]
     places = [index + 1 for index in samples]
@@ -60,9 +60,7 @@ def _rows_as_columns(columns: list[pa.Array], rows: int) -> list[pa.Array]:
         cells = pa.concat_arrays([column.cast(pa.float64(), safe=False) for column in columns])
     else:
         cells = pa.concat_arrays(list(map(as_text, columns)))
-    width = len(columns)
-    cells = cells.take(np.arange(len(cells)).reshape(width, rows).T.ravel())
-    return [cells.slice(row * width, width) for row in range(rows)]
+    return cut_columns(cells, rows) if rows else []
 
 
 def _heading(table: Table) -> list[list[str]]:
@@ -87,10 +85,8 @@ def _describing_columns(table: Table) -> list[int]:
         text = varied if 2 * len(varied) <= len(samples) else varied[:1]
     # Genes also go by numbers, and a spectrum's features by their wavelengths.
     numbers, corner = numbers_among(samples[0]), table.names[0]
-    numbered = all(n % 1 == 0 for n in numbers) or numbers in (
-        sorted(numbers),
-        sorted(numbers)[::-1],
-    )
+    ascending = sorted(numbers)
+    numbered = all(n % 1 == 0 for n in numbers) or numbers in (ascending, ascending[::-1])
     titled = any(table.names) and not any(map(str.isdigit, corner))
     if 0 not in text and titled and numbered and len(set(numbers)) == len(numbers):
         text.insert(0, 0)
@@ -123,7 +119,7 @@ def _has_row_of_labels(table: Table, target: str | None) -> bool:
     ]
     if not target and len(labelled) == 1 and (labelled[0] in worded or classes == labelled):
         return True
-    # Under names such as height and mass, repeated words are units; samples go by numbers.
+    # Samples have numbers in their names. Under height or mass, repeated words are units.
     numbered = all(re.search(r"\d|^$", table.names[index]) for index in shown)
     doubts = [name for name in worded if name and (numbered or name == lines[0][0])]
     doubts += [name for name in labelled if numbered or (name in classes and not is_column)]

@@ -17,12 +17,12 @@ FEWEST_ROWS = 30
 _STRETCHES, _STRETCH = 10, 500  # of a long table, only these rows are looked at
 _MOST_CLASSES, _KNOTS, _PREDICTORS = 10, 5, 5
 _ERRORS = 4  # standard errors that a correlation must exceed
-SLIGHT, CLEAR, PERSISTENT, STRONG = 0.2, 0.4, 0.6, 0.8
-_WALK = 0.85
+SLIGHT, CLEAR, PERSISTENT, STRONG = 0.2, 0.4, 0.6, 0.8  # degrees of correlation
+_WALK = 0.85  # a column so like its previous row is all but a random walk
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Sample:
     """A table's target and a sample of its features."""
 
     target: Floats
@@ -31,38 +31,36 @@ class Evidence:
     blocks: Sequence[Floats]  # columns whose equal values may stand together, as a store's rows do
 
 
-class Ordered:
-    """The evidence with its rows in one order."""
+class OrderedRows:
+    """A sample with its rows in one order."""
 
-    def __init__(self, evidence: Evidence, order: Indices) -> None:
-        self.regression = evidence.regression
-        self.changes = int(np.count_nonzero(np.diff(evidence.target[order])))
-        self.classes = 0 if self.regression else len(np.unique(evidence.target[order]))
+    def __init__(self, sample: Sample, order: Indices) -> None:
+        self.regression = sample.regression
+        self.changes = int(np.count_nonzero(np.diff(sample.target[order])))
+        self.classes = 0 if self.regression else len(np.unique(sample.target[order]))
         if len(order) > _STRETCHES * _STRETCH:
             starts = np.linspace(0, len(order) - _STRETCH, _STRETCHES).astype(np.intp)
             order = order[(starts[:, None] + np.arange(_STRETCH)).ravel()]
-        numbers = [one.values[order] for one in evidence.features if one.kind != "category"]
-        table = np.column_stack([evidence.target[order], *numbers])
-        # Copies are alike for a reason that has its own remedy.
+        numbers = [one.values[order] for one in sample.features if one.kind != "category"]
+        table = np.column_stack([sample.target[order], *numbers])
+        # Adjacent copies would pass for a series. They are dealt with in copies.py.
         filled = np.nan_to_num(table)
         fresh = np.append(True, (filled[1:] != filled[:-1]).any(axis=1)) | (not numbers)
         self.rows, self.target, self.features = order[fresh], table[fresh, 0], table[fresh, 1:]
-        self.blocks = _finest_blocks(
-            [block[self.rows] for block in evidence.blocks], len(self.rows)
-        )
+        self.blocks = _finest_blocks([one[self.rows] for one in sample.blocks], len(self.rows))
         self.outcome = _ranks(self.target)[:, None] if self.regression else _indicators(self.target)
 
     @property
     def sorted_by_target(self) -> bool:
         return _is_sorted(self.target) if self.regression else self.changes < self.classes
 
-    def likeness(self, apart_from: Floats | None = None) -> float:
-        """Of neighbours' targets, less any smooth effect of a column; 0 if it may be chance."""
+    def autocorrelation(self, apart_from: Floats | None = None) -> float:
+        """Of the target, less any smooth effect of the column given; 0 if it may be chance."""
         trend = _basis(apart_from[self.rows]) if apart_from is not None else None
         return self._beyond_chance(_lagged(self._residuals(self.outcome, trend), pooled=True)[0])
 
     def is_series(self, dated: bool = True) -> bool:
-        """It takes more to say so of an order that is not known to be one of time."""
+        """Whether features wander, and the target with them. Unless `dated`, more is asked."""
         if len(self.rows) < FEWEST_ROWS or not self.features.shape[1]:
             return False
         ranks = np.column_stack([_ranks(values) for values in self.features.T])
@@ -70,7 +68,7 @@ class Ordered:
         moving = np.array([_moves(values) for values in self.features.T])
         if not (_lagged(ranks)[moving] >= least).any():
             return False
-        if self.regression and self.sorted_by_target:  # or a running total, among others
+        if self.regression and self.sorted_by_target:  # as a running total is, too
             raw = np.where(np.isnan(self.features), 0, self.features)[:, moving]
             wander = _lagged(self._residuals(raw / abs(raw).max(axis=0), _basis(self.target)))
             return bool((wander >= STRONG).sum() >= max(2, len(wander) / 2))
@@ -93,7 +91,7 @@ class Ordered:
         alike = self._beyond_chance(_lagged(outcome, pooled=True)[0])
         if alike >= (SLIGHT if np.median(wander) >= least else STRONG):
             return True
-        # Durbin and Watson's test: is the likeness more than the best features explain?
+        # Durbin and Watson's test: is the correlation more than the best features explain?
         strength = abs(outcome.T @ (ranks - ranks.mean(axis=0))).max(axis=0)
         best = ranks[:, np.argsort(-strength, kind="stable")[:_PREDICTORS]]
         unexplained = _lagged(self._residuals(outcome, best), pooled=True)[0]
@@ -123,7 +121,7 @@ def centred(values: Floats, groups: Indices) -> Floats:
     return values - means[groups]
 
 
-def explained(values: Floats, groups: Indices, numbers: bool = True) -> float:
+def variance_between(values: Floats, groups: Indices, numbers: bool = True) -> float:
     """The share of a column's variance that lies between groups, beyond what chance puts there."""
     table = _ranks(values)[:, None] if numbers else _indicators(values)
     total, free = table.var(axis=0, ddof=1).sum(), len(groups) - count_distinct(groups)

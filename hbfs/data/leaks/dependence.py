@@ -11,13 +11,13 @@ from hbfs.data.leaks.autocorrelation import (
     CLEAR,
     FEWEST_ROWS,
     SLIGHT,
-    Evidence,
-    Ordered,
+    OrderedRows,
+    Sample,
     centred,
-    explained,
+    variance_between,
 )
 from hbfs.data.leaks.groups import DECISIVE, best_grouping, group_numbers, repeating_ids
-from hbfs.data.leaks.time_columns import clocks, filled_time, is_monotone, series_keys
+from hbfs.data.leaks.time_columns import filled_time, is_monotone, series_keys, time_columns
 from hbfs.data.parsing.column import Column
 from hbfs.errors import HbfsError
 from hbfs.messages import counted, quoted
@@ -45,6 +45,8 @@ class Clues:
 
 @dataclass
 class Dependence:
+    """The columns that were found to give the groups and the time."""
+
     groups: int | None = None
     time: int | None = None
     notes: list[str] = field(default_factory=list)
@@ -52,13 +54,13 @@ class Dependence:
 
 def find_dependence(clues: Clues) -> Dependence:
     """Both are inferred only if a forward split that keeps groups whole leaves rows to train on."""
-    evidence = _evidence(clues)
+    sample = _sample(clues)
     found, groups = Dependence(), clues.groups
     columns = {**clues.features, **clues.others}
     if groups is None and clues.find_groups:
-        ids = repeating_ids(clues.features, clues.others, clues.names, evidence)
+        ids = repeating_ids(clues.features, clues.others, clues.names, sample)
         ids = [index for index in ids if index not in clues.kept]
-        found.groups = best_grouping(ids, columns, evidence)
+        found.groups = best_grouping(ids, columns, sample)
         if found.groups is not None:
             groups = group_numbers(columns[found.groups])
         elif unusable := [index for index in ids if index in clues.others]:
@@ -71,10 +73,10 @@ def find_dependence(clues: Clues) -> Dependence:
             )
     if clues.time is not None and groups is not None and found.groups is not None:
         if not _can_go_forward(clues.time, groups):
-            found.notes.append(_spanning(clues.names[found.groups]))
+            found.notes.append(_recurring_note(clues.names[found.groups]))
             found.groups = None
     elif clues.time is None and clues.find_time and len(clues.target) >= FEWEST_ROWS:
-        _find_time(clues, evidence, groups, found)
+        _find_time(clues, sample, groups, found)
 
     if found.groups is not None and groups is not None:
         found.notes.append(
@@ -92,11 +94,11 @@ def find_dependence(clues: Clues) -> Dependence:
 
 
 def _refuse_few_subjects(clues: Clues, index: int) -> None:
-    """Unless the task is to tell the subjects apart."""
+    """A target that goes with a few subjects cannot be scored, unless it is who they are."""
     groups, name = group_numbers(clues.others[index]), clues.names[index]
     count = int(groups.max()) + 1
     recognised = not clues.regression and count <= len(np.unique(clues.target))
-    decisive = explained(clues.target, groups, clues.regression) >= DECISIVE
+    decisive = variance_between(clues.target, groups, clues.regression) >= DECISIVE
     if naming.names_a_subject(name) and decisive and not recognised:
         raise HbfsError(
             f"The target goes with {quoted(name)}, whose {count:,} groups are too few to hold out "
@@ -105,21 +107,22 @@ def _refuse_few_subjects(clues: Clues, index: int) -> None:
         )
 
 
-def _evidence(clues: Clues) -> Evidence:
+def _sample(clues: Clues) -> Sample:
     indices = list(clues.features)
     spread = indices[:: 1 + len(indices) // _SAMPLED_FEATURES]
-    sample = {index: clues.features[index] for index in sorted({*indices[:16], *spread})}
+    features = {index: clues.features[index] for index in sorted({*indices[:16], *spread})}
     blocks = [
         column.values
-        for index, column in {**sample, **clues.others}.items()
+        for index, column in {**features, **clues.others}.items()
         if column.kind != "date" and not naming.names_a_time(clues.names[index])
     ]
-    return Evidence(clues.target, clues.regression, list(sample.values()), blocks)
+    return Sample(clues.target, clues.regression, list(features.values()), blocks)
 
 
-def _find_time(clues: Clues, evidence: Evidence, groups: Indices | None, found: Dependence) -> None:
+def _find_time(clues: Clues, sample: Sample, groups: Indices | None, found: Dependence) -> None:
+    """Tries the dates, then the rows' own order, then a row counter that was shuffled."""
     rows = np.arange(len(clues.target))
-    dates, counters = clocks({**clues.features, **clues.others}, clues.names, clues.others)
+    dates, counters = time_columns({**clues.features, **clues.others}, clues.names, clues.others)
     for index, clock in (
         *dates.items(),
         (ROWS, Column("number", rows.astype(np.float64))),
@@ -133,35 +136,43 @@ def _find_time(clues: Clues, evidence: Evidence, groups: Indices | None, found: 
             continue
         # With groups held out whole, only what reaches from one group to the next matters.
         chosen = rows if groups is None else np.unique(groups, return_index=True)[1]
-        if _follows(clues, evidence, chosen, replace(clock, values=time), name):
-            # Rows of one day may be in an order of their own.
+        if _is_time_order(clues, sample, chosen, replace(clock, values=time), name):
+            # Where the rows are sorted by a date, that date is their order.
             sorting = (i for i, date in dates.items() if is_monotone(date.present))
             found.time = next(sorting, ROWS) if index == ROWS else index
             return
 
 
-def _follows(
-    clues: Clues, evidence: Evidence, rows: Indices, clock: Column, name: str | None
+def _is_time_order(
+    clues: Clues, sample: Sample, rows: Indices, clock: Column, name: str | None
 ) -> bool:
-    """`name` is the clock's, if it is a date."""
+    """Whether the rows depend on those before them by this clock. Only a date has a `name`."""
     if len(rows) < FEWEST_ROWS:
         return False
     time = clock.values
     order = _in_time_order(rows, time)
-    ordered = Ordered(evidence, order)
+    ordered = OrderedRows(sample, order)
     if ordered.is_series(dated=name is not None):
-        if ordered.sorted_by_target and not clues.regression:
-            return _refuse_two_spells(ordered)
-        return True
+        sorted_by_class = ordered.sorted_by_target and not clues.regression
+        if sorted_by_class and ordered.classes == 2:
+            raise HbfsError(
+                "Each row is much like the one before it, and the class changes only once. Any "
+                "drifting column would seem to predict it, and no later rows can test that. "
+                f"{_SHUFFLE}"
+            )
+        # More classes in turn are a sorted collection, such as the frames of several objects.
+        return not sorted_by_class
     if ordered.sorted_by_target:
         return False
+    if name is not None and _follows_date(ordered, clock, name):
+        return True
+    # Several series, such as those of different stores, may take turns in the rows.
     keys = (*clues.others.values(), *list(clues.features.values())[:_SAMPLED_FEATURES])
-    return (name is not None and _follows_date(ordered, clock, name)) or any(
-        Ordered(
-            replace(evidence, blocks=[who]), order[np.argsort(who[order], kind="stable")]
-        ).is_series(dated=name is not None)
-        for who in series_keys(keys, time)
-    )
+    for key in series_keys(keys, time):
+        by_series = order[np.argsort(key[order], kind="stable")]
+        if OrderedRows(replace(sample, blocks=[key]), by_series).is_series(name is not None):
+            return True
+    return False
 
 
 def _in_time_order(rows: Indices, time: Floats) -> Indices:
@@ -172,52 +183,40 @@ def _in_time_order(rows: Indices, time: Floats) -> Indices:
     return rows[np.argsort(time[rows], kind="stable")]
 
 
-def _follows_date(ordered: Ordered, clock: Column, name: str) -> bool:
+def _follows_date(ordered: OrderedRows, clock: Column, name: str) -> bool:
     """As a feature, the date itself would let a model copy the targets of the days around it."""
     time = clock.values
     stamps = clock.kind == "date" or naming.names_a_date(name)
-    if (stamps or is_monotone(time)) and ordered.likeness(apart_from=time) >= SLIGHT:
+    if (stamps or is_monotone(time)) and ordered.autocorrelation(apart_from=time) >= SLIGHT:
         return True
     records = is_monotone(time) or naming.names_a_time(name)
-    return stamps and records and not naming.names_a_birth(name) and ordered.likeness() >= CLEAR
-
-
-def _refuse_two_spells(ordered: Ordered) -> bool:
-    """Many classes in turn are a sorted collection, such as the frames of several objects."""
-    if ordered.classes == 2:
-        raise HbfsError(
-            "Each row is much like the one before it, and the class changes only once. Any "
-            "drifting column would seem to predict it, and no later rows can test that. "
-            f"{_SHUFFLE}"
-        )
-    return False
+    dates_row = stamps and records and not naming.names_a_birth(name)
+    return dates_row and ordered.autocorrelation() >= CLEAR
 
 
 def _settle_panel(
     clues: Clues, index: int, time: Floats, groups: Indices, found: Dependence
 ) -> bool:
-    """Groups that last throughout cannot be held out along with later rows: takes the worse leak.
+    """Whether the groups move together in time. If so, `found` is set against the worse leak.
 
-    Says whether the groups move together in time.
+    Groups that last throughout cannot be held out along with the later rows: it is one or other.
     """
     numbers = clues.target if clues.regression else clues.target == np.median(clues.target)
     own = centred(numbers[:, None] * 1.0, groups)[:, 0]
     order = _in_time_order(np.arange(len(time)), time)
     if np.mean(np.diff(groups[order]) == 0) > 0.5:
         return False
-    ordered = Ordered(Evidence(own, True, [], []), order)
-    by_group = max(0, explained(clues.target, groups, clues.regression))
-    by_time = (
-        0 if index == ROWS and ordered.sorted_by_target else ordered.likeness() * (1 - by_group)
-    )
-    in_blocks = not clues.regression and np.count_nonzero(np.diff(clues.target)) < 2 * np.ptp(
-        clues.target
-    )
+    ordered = OrderedRows(Sample(own, True, [], []), order)
+    by_group = max(0, variance_between(clues.target, groups, clues.regression))
+    sorted_only = index == ROWS and ordered.sorted_by_target
+    by_time = 0 if sorted_only else ordered.autocorrelation() * (1 - by_group)
+    changes = np.count_nonzero(np.diff(clues.target))
+    in_blocks = not clues.regression and changes < 2 * np.ptp(clues.target)
     if by_time < SLIGHT or in_blocks:
         return False
     if found.groups is not None and by_time > by_group:
         if by_group >= SLIGHT / 2:
-            found.notes.append(_spanning(clues.names[found.groups]))
+            found.notes.append(_recurring_note(clues.names[found.groups]))
         found.groups, found.time = None, index
     else:
         found.notes.append(
@@ -227,7 +226,7 @@ def _settle_panel(
     return True
 
 
-def _spanning(name: str) -> str:
+def _recurring_note(name: str) -> str:
     return (
         f"Values of {quoted(name)} recur from early rows to late ones. Scores hold for the same "
         "ones later on, and may be too good for new ones. Pass --groups with it and --time none "

@@ -30,7 +30,7 @@ def leaking_features(dataset: Dataset) -> list[int]:
     for block in np.array_split(np.arange(count), 1 + count * len(rows) // _BLOCK_CELLS):
         features = dataset.X[np.ix_(rows, block)].T
         if dataset.regression:
-            leaks += _follows(features, targets, fewest).tolist()
+            leaks += _correlates(features, targets, fewest).tolist()
         else:
             leaks += _separates(features, targets, fewest, categorical[block]).tolist()
     return np.flatnonzero(np.array(leaks) & ~(categorical & dataset.regression)).tolist()
@@ -59,7 +59,7 @@ def _separates(features: Floats, classes: Floats, fewest: float, categorical: Ma
     return (chances >= fewest) & (mistakes <= _MOST_MISTAKES * chances)
 
 
-def _follows(features: Floats, targets: Floats, fewest: float) -> Masks:
+def _correlates(features: Floats, targets: Floats, fewest: float) -> Masks:
     """For each feature, whether its rank correlation with the target is all but perfect."""
     gaps = np.isnan(features)
     own = _centred_ranks(features)
@@ -91,16 +91,18 @@ def joint_leak(dataset: Dataset, besides: list[int]) -> list[int]:
     if len(features) > 2 * _MOST_PARTS:  # such columns stand at an end of a wide table
         features = np.append(features[:_MOST_PARTS], features[-_MOST_PARTS:])
     table, targets = dataset.X[np.ix_(rows, features)], dataset.targets[rows]
-    found = [] if dataset.regression else _class_code(table, targets) or _causes(table, targets)
-    if not len(found):
+    found = []
+    if not dataset.regression:
+        found = _class_indicators(table, targets) or _cause_flags(table, targets)
+    if not found:
         amounts = np.asarray(dataset.y[rows], float) if dataset.y.dtype.kind in "iuf" else targets
-        found = _parts(table, amounts)
-        if not len(found) and dataset.regression and amounts.min() > 0:  # a product or a ratio
-            found = _parts(np.log(np.where(table > 0, table, np.nan)), np.log(amounts))
+        found = _summands(table, amounts)
+        if not found and dataset.regression and amounts.min() > 0:  # a product or a ratio
+            found = _summands(np.log(np.where(table > 0, table, np.nan)), np.log(amounts))
     return features[found].tolist() if len(found) > 1 else []
 
 
-def _class_code(table: Floats, classes: Floats) -> list[int]:
+def _class_indicators(table: Floats, classes: Floats) -> list[int]:
     """The features that are the same throughout each class, if together they tell all apart."""
     labels, counts = np.unique(classes, return_counts=True)
     if not 2 < len(labels) <= _MOST_CLASSES or np.median(counts) < 5:
@@ -115,7 +117,7 @@ def _class_code(table: Floats, classes: Floats) -> list[int]:
     return np.flatnonzero(fixed).tolist() if told_apart else []
 
 
-def _causes(table: Floats, classes: Floats) -> list[int]:
+def _cause_flags(table: Floats, classes: Floats) -> list[int]:
     """Flags that one of two classes never raises and the other does, as kinds of failure are."""
     labels = np.unique(classes)
     table = np.where(np.isnan(table), np.inf, table)
@@ -129,7 +131,7 @@ def _causes(table: Floats, classes: Floats) -> list[int]:
     return []
 
 
-def _parts(table: Floats, total: Floats) -> list[int]:
+def _summands(table: Floats, total: Floats) -> list[int]:
     """The features of which the total is a weighted sum, if it is one."""
     usable = np.flatnonzero(np.isnan(table).mean(axis=0) <= 0.1)
     table = table[:, usable]

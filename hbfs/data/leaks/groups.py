@@ -1,21 +1,19 @@
-"""Columns that say whose row it is: IDs that repeat, and record numbers."""
+"""IDs that repeat, whose rows must stay on one side of a split."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from hbfs.arrays import Floats, Indices
+from hbfs.arrays import Indices
 from hbfs.data import naming
-from hbfs.data.leaks.autocorrelation import Evidence, explained
-from hbfs.data.leaks.giveaways import gives_away
+from hbfs.data.leaks.autocorrelation import Sample, variance_between
 from hbfs.data.parsing.column import Column, count_distinct
-from hbfs.data.roles import screening
 
 _FEWEST_GROUPS, _ENOUGH_GROUPS = 5, 7  # for five folds, and for five more inside those
 _MANY_GROUPS, _FEW_ROWS = 20, 8
 DECISIVE = 0.5  # of the target's variance, between groups
 _SAMPLED_FEATURES = 8
-_EARLY_COLUMNS = 50  # of a wide table, where IDs stand unless they are last
+EARLY_COLUMNS = 50  # of a wide table, where IDs stand unless they are last
 
 
 def group_numbers(column: Column) -> Indices:
@@ -27,7 +25,7 @@ def repeating_ids(
     features: Mapping[int, Column],
     others: Mapping[int, Column],
     names: Sequence[str],
-    evidence: Evidence,
+    sample: Sample,
 ) -> list[int]:
     """Columns that are named like IDs or behave like them, and have a value in several rows."""
     found = []
@@ -35,23 +33,22 @@ def repeating_ids(
         name = names[index]
         if index in others and naming.names_an_id(name):
             is_id = not naming.names_a_row(name)
-        elif column.kind == "category" or index == 0 or _is_code(column, index):
-            is_id = _names_subjects(column, name) or _is_fingerprinted(column, evidence)
         else:
-            is_id = _names_subjects(column, name)
+            may_be_id = column.kind == "category" or index == 0 or _is_code(column, index)
+            is_id = _names_subjects(column, name) or (may_be_id and _acts_as_id(column, sample))
         if is_id and 1 < column.distinct < len(column.present):
             found.append(index)
     return found
 
 
-def best_grouping(ids: list[int], columns: Mapping[int, Column], evidence: Evidence) -> int | None:
+def best_grouping(ids: list[int], columns: Mapping[int, Column], sample: Sample) -> int | None:
     """Of those that can be split by, the one whose rows are most alike."""
     numbered = {i: group_numbers(columns[i]) for i in ids if columns[i].distinct >= _FEWEST_GROUPS}
-    groupings = {i: groups for i, groups in numbered.items() if _can_be_split(groups, evidence)}
+    groupings = {i: groups for i, groups in numbered.items() if _can_be_split(groups, sample)}
     if len(groupings) < 2:
         return next(iter(groupings), None)
     likeness = {
-        index: explained(evidence.target, groups, evidence.regression) + _alike(groups, evidence)
+        index: variance_between(sample.target, groups, sample.regression) + _alike(groups, sample)
         for index, groups in groupings.items()
     }
     best = max(likeness, key=lambda index: likeness[index])
@@ -64,51 +61,12 @@ def best_grouping(ids: list[int], columns: Mapping[int, Column], evidence: Evide
     return min(wider, key=lambda index: groupings[index].max(), default=best)
 
 
-def record_reasons(
-    features: Mapping[int, Column], names: Sequence[str], target: Floats, regression: bool
-) -> dict[int, str]:
-    """Why each column that numbers the records must not be a feature."""
-    places = sorted(features)
-    reasons = {
-        index: _record_reason(features[index], names[index], index == 0, target, regression)
-        for index in places[:_EARLY_COLUMNS] + places[_EARLY_COLUMNS:][-_EARLY_COLUMNS:]
-    }
-    return {index: reason for index, reason in reasons.items() if reason}
-
-
-def _record_reason(column: Column, name: str, first: bool, target: Floats, regression: bool) -> str:
-    present = column.present
-    if len(present) < 20 or not (column.whole or column.kind == "date"):
-        return ""
-    steps = np.diff(present)
-    counts_up = max((steps > 0).mean(), (steps < 0).mean()) >= 0.95
-    if column.kind == "date":
-        suspect = bool((steps >= 0).all() or (steps <= 0).all())
-    elif naming.names_a_record(name) and column.distinct >= 0.9 * len(present):
-        return "a record number"
-    elif naming.names_a_measure(name):
-        return ""
-    else:
-        suspect = counts_up or screening.resembles_id(column, first) or _is_gapless(column)
-    if suspect and gives_away(column.values, target, regression):
-        return (
-            f"a record {'date' if column.kind == 'date' else 'number'} that gives the target away"
-        )
-    return ""
-
-
 def _is_code(column: Column, index: int) -> bool:
     """Long numbers, or all those from 0 or 1 up."""
-    if index >= _EARLY_COLUMNS or not column.whole or not len(column.present):
+    if index >= EARLY_COLUMNS or not column.whole or not len(column.present):
         return False
     least = column.present.min()
     return bool(least >= 1000 or (least in (0, 1) and np.ptp(column.present) < column.distinct))
-
-
-def _is_gapless(column: Column) -> bool:
-    """Numbers handed out one by one, in a few ranges."""
-    steps = np.diff(np.sort(column.present))
-    return bool(np.mean(steps == 1) >= 0.9)
 
 
 def _names_subjects(column: Column, name: str) -> bool:
@@ -120,7 +78,7 @@ def _names_subjects(column: Column, name: str) -> bool:
     return column.distinct >= (_FEWEST_GROUPS if numbered else _MANY_GROUPS)
 
 
-def _is_fingerprinted(column: Column, evidence: Evidence) -> bool:
+def _acts_as_id(column: Column, sample: Sample) -> bool:
     """Many values, each with much the same target, and rows that the features would recognise."""
     if column.kind != "category" and not column.whole:
         return False
@@ -128,36 +86,36 @@ def _is_fingerprinted(column: Column, evidence: Evidence) -> bool:
         return False
     groups = group_numbers(column)
     # What has only a few rows is an individual rather than a kind, so less is asked of it.
-    share = explained(evidence.target, groups, evidence.regression)
+    share = variance_between(sample.target, groups, sample.regression)
     listed = column.kind == "category" or column.present.min() in (0, 1)
     if share < (DECISIVE if listed and len(groups) <= _FEW_ROWS * column.distinct else 0.9):
         return False
     if column.kind == "number":  # a measurement's close values have close targets; an ID's do not
-        means = np.bincount(groups, evidence.target) / np.bincount(groups)
-        if explained(means, np.arange(len(means)) // 2) > 0.5:
+        means = np.bincount(groups, sample.target) / np.bincount(groups)
+        if variance_between(means, np.arange(len(means)) // 2) > 0.5:
             return False
-    return _alike(groups, evidence, column) >= 0.5
+    return _alike(groups, sample, column) >= 0.5
 
 
-def _alike(groups: Indices, evidence: Evidence, besides: Column | None = None) -> float:
+def _alike(groups: Indices, sample: Sample, besides: Column | None = None) -> float:
     """How much of a typical measurement's variance lies between the groups."""
-    numbers = [one for one in evidence.features if one.kind == "number" and one is not besides]
-    shares = [explained(one.values, groups) for one in numbers[:_SAMPLED_FEATURES]]
+    numbers = [one for one in sample.features if one.kind == "number" and one is not besides]
+    shares = [variance_between(one.values, groups) for one in numbers[:_SAMPLED_FEATURES]]
     # What is the same throughout a group, such as a store's area, describes it and measures no row.
     shares = [share for share in shares if besides is None or share < 1 - 1e-9]
     return float(np.median(shares)) if shares else 0
 
 
-def _can_be_split(groups: Indices, evidence: Evidence) -> bool:
+def _can_be_split(groups: Indices, sample: Sample) -> bool:
     """Enough groups, none of them most of the table, and classes that other groups can teach."""
     sizes = np.bincount(groups)
-    decisive = explained(evidence.target, groups, evidence.regression) >= DECISIVE
+    decisive = variance_between(sample.target, groups, sample.regression) >= DECISIVE
     needed = _FEWEST_GROUPS if decisive else _ENOUGH_GROUPS
     if len(sizes) < needed or 2 * sizes.max() > len(groups):
         return False
-    if evidence.regression:
+    if sample.regression:
         return True
-    classes = np.unique(evidence.target, return_inverse=True)[1]
+    classes = np.unique(sample.target, return_inverse=True)[1]
     # Any one group of each class; a class is shared if it has a row in another.
     home = np.zeros(classes.max() + 1, dtype=np.intp)
     home[classes] = groups

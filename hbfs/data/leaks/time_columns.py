@@ -9,11 +9,11 @@ from hbfs.data import naming
 from hbfs.data.leaks.groups import group_numbers
 from hbfs.data.parsing.column import Column, count_distinct
 
-_MOST_CLOCKS, _MOST_KEYS, _SAMPLED_TURNS = 4, 3, 500
+_MOST_DATES, _MOST_KEYS, _SAMPLED_TURNS = 4, 3, 500
 _ENDS = 5  # columns at each end of a table, where a feature may count the rows
 
 
-def clocks(
+def time_columns(
     columns: Mapping[int, Column], names: Sequence[str], ids: Container[int]
 ) -> tuple[dict[int, Column], dict[int, Column]]:
     """Columns that may tell the time: dates by type or name, and numbers that count the rows."""
@@ -30,7 +30,7 @@ def clocks(
             counters[index] = column
     shuffled = [i for i in counters if not is_monotone(counters[i].values)]
     ranked = sorted(dates, key=lambda i: (not is_monotone(dates[i].present), -dates[i].distinct))
-    return {i: dates[i] for i in ranked[:_MOST_CLOCKS]}, {i: counters[i] for i in shuffled[:1]}
+    return {i: dates[i] for i in ranked[:_MOST_DATES]}, {i: counters[i] for i in shuffled[:1]}
 
 
 def _counts_rows(column: Column, is_id: bool) -> bool:

@@ -1,12 +1,13 @@
 """Mends the values that would mislead a model, and says what it changed."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hbfs.arrays import Floats
-from hbfs.data.mending.outliers import MANY_COLUMNS, Extremes, gap_marks, usual_range
+from hbfs.arrays import Floats, Masks
+from hbfs.data.mending.gap_marks import gap_marks
+from hbfs.data.mending.outliers import MANY_COLUMNS, usual_range
 from hbfs.data.mending.stray_labels import stray_labels, without_strays
 from hbfs.data.options import ALL
 from hbfs.data.parsing.column import Column
@@ -17,6 +18,24 @@ from hbfs.messages import counted, listed, named, quoted
 _OVERRIDE = "Pass --as-is with a column to keep its values."
 _CHANCE, _FEWEST_ALIKE = 1e-3, 3
 _TARGET_LEEWAY = 2  # to lose a row is worse than to cap a value
+
+
+@dataclass(frozen=True)
+class Extremes:
+    """One column's marks for a gap, and the limits beyond which a value is an outlier."""
+
+    marks: tuple[float, ...] = ()
+    low: float = -np.inf  # the least and greatest value that is no outlier
+    high: float = np.inf
+
+    def outlying(self, values: Floats) -> Masks:
+        return ((values < self.low) | (values > self.high)) & ~np.isin(values, self.marks)
+
+    def mended(self, column: Column, cap: bool = True) -> Column:
+        """Marks become gaps, and outliers the nearest usual value or, without `cap`, gaps too."""
+        values = np.where(np.isin(column.values, self.marks), np.nan, column.values)
+        capped = np.clip(values, self.low, self.high)
+        return replace(column, values=capped if cap else np.where(capped == values, values, np.nan))
 
 
 class Mender:
@@ -44,8 +63,11 @@ class Mender:
     def mend(self, index: int, column: Column, cap: bool = True) -> Column:
         return self.found[index].mended(column, cap) if index in self.found else column
 
-    def mend_later(self, index: int, column: Column, known: int, cap: bool = True) -> Column:
-        """Of a column whose `known` rows are mended. Any column may have a gap in a test file."""
+    def mend_all(self, columns: Mapping[int, Column]) -> dict[int, Column]:
+        return {index: self.mend(index, column) for index, column in columns.items()}
+
+    def mend_test_rows(self, index: int, column: Column, known: int, cap: bool = True) -> Column:
+        """The rows after the first `known`, where any column may have the table's gap marks."""
         if (
             column.kind == "category"
             or index in self.as_is
@@ -66,7 +88,7 @@ class Mender:
     def target(
         self, index: int, column: Column, place: Callable[[int], str], cap: bool = False
     ) -> Column:
-        """With gaps where the value cannot be known; with `cap`, only where it was marked so."""
+        """Marks, outliers and labels that are no class become gaps; with `cap`, only marks."""
         column = self.mend(index, column)
         if index in self.as_is:
             return column
@@ -85,13 +107,14 @@ class Mender:
     def labels(
         self, index: int, column: Column, place: Callable[[int], str], keep_rows: bool = False
     ) -> Column:
+        """A mistyped label becomes the one meant. Unless `keep_rows`, a non-class becomes a gap."""
         strays = {} if index in self.as_is else stray_labels(column)
         strays = {
             one: meant for one, meant in strays.items() if not (keep_rows and np.isnan(meant))
         }
         for stray, meant in strays.items():
             rows = np.flatnonzero(column.values == stray)
-            more = f" and {len(rows) - 1:,} more" * (len(rows) > 1)
+            more = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
             fate = (
                 "no class, and left out" if np.isnan(meant) else f"read as {_label(column, meant)}"
             )
@@ -103,8 +126,8 @@ class Mender:
 
     def find_outliers(
         self, features: Mapping[int, Column], target: Floats, regression: bool
-    ) -> list[int]:
-        """The features that have some."""
+    ) -> None:
+        """From now on, `mend` caps them."""
         counts, classes = {}, _outlying(target) if regression else target
         for index, column in features.items():
             if column.kind == "category" or index in self.as_is:
@@ -122,7 +145,6 @@ class Mender:
                 f"Capped {counted(sum(counts.values()), 'outlier')} in {self._named(counts)}, "
                 f"far beyond all other values, at the nearest of those. {_OVERRIDE}"
             )
-        return list(counts)
 
     def _is_explained(self, index: int, target: Column, found: Extremes) -> bool:
         """Whether the target's huge values are a feature's too, as warehouses' are among flats."""
@@ -146,11 +168,11 @@ def _label(column: Column, value: float) -> str:
     return quoted(f"{value:.10g}" if column.levels is None else column.levels[int(value)].as_py())
 
 
-def _outlying(values: Floats) -> np.ndarray:
+def _outlying(values: Floats) -> Masks:
     return Extremes((), *usual_range(values[~np.isnan(values)]) or ()).outlying(values)
 
 
-def _singles_out(classes: np.ndarray, rows: np.ndarray) -> bool:
+def _singles_out(classes: Floats | Masks, rows: Masks) -> bool:
     """Whether the rows share a rare class, so that their huge values are real and tell it."""
     labels, counts = np.unique(classes[rows], return_counts=True)
     share = np.mean(classes == labels[counts.argmax()])

@@ -98,7 +98,7 @@ def _is_rare(count: int, common: int) -> bool:
 
 
 def _is_slip(label: str, common: str, once: bool) -> bool:
-    """`once` says that just one row has the label."""
+    """Whether a label is a typing error for a common one. `once`: just one row has it."""
     code = common.isupper() and len(common) <= _LONGEST_CODE and not is_pair([common])
     markers = [_MARKER.findall(_JOINT.sub(" ", text).casefold()) for text in (label, common)]
     label, common = label.casefold(), common.casefold()

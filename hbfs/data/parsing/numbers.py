@@ -69,8 +69,9 @@ def parse_numbers(text: pa.Array, choose_mark: MarkChooser) -> tuple[Floats, pa.
                 "file settles it. Pass --decimal . or --decimal , to name the decimal mark.",
             )
         mark = chosen or mark
-    digits = pc.replace_substring_regex(numbers, f"[{_OTHER[mark]} '’]", "")
-    values = as_floats(pc.replace_substring(digits, mark, "."))
+    for separator in f"{_OTHER[mark]} '’":
+        numbers = pc.replace_substring(numbers, separator, "")
+    values = as_floats(pc.replace_substring(numbers, mark, "."))
     return values, pc.invert(fits[mark]) if fits[mark].false_count else None
 
 
@@ -89,13 +90,20 @@ def _bare(text: pa.Array) -> pa.Array:
     unit = _UNIT.search(next(iter(text.drop_null()[:1].to_pylist()), ""))
     if unit and not pc.ends_with(text, unit[0]).false_count:
         text = pc.utf8_slice_codeunits(text, 0, -len(unit[0]))
-    text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), "[−–]", "-")
+    if pc.string_is_ascii(text).false_count:
+        text = _replaced(pc.utf8_normalize(text, "NFKC"), "[−–]", "-")
     if pc.match_substring_regex(text, _CURRENCY).true_count:
         signs = pc.extract_regex(text, f"(?P<sign>{_CURRENCY})").drop_null().field("sign")
         commonest = max(pc.value_counts(signs).to_pylist(), key=lambda found: found["counts"])
         text = pc.replace_substring_regex(text, rf" *\Q{commonest['values']}\E *", "")
-        text = pc.replace_substring_regex(text, "^-$", "0")  # as accounts write it
-    return pc.replace_substring_regex(text, r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2")
+        text = _replaced(text, "^-$", "0")  # as accounts write zero
+    return _replaced(text, r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2")  # and negative numbers
+
+
+def _replaced(text: pa.Array, pattern: str, replacement: str) -> pa.Array:
+    """Looks first, since Arrow finds a pattern much faster than it replaces one."""
+    found = pc.match_substring_regex(text, pattern).true_count
+    return pc.replace_substring_regex(text, pattern, replacement) if found else text
 
 
 def decimal_marks(columns: Iterable[pa.Array]) -> set[str]:

@@ -8,24 +8,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from http.client import HTTPException
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hbfs.atomic import replacing
+from hbfs.data.formats.dataframe import frame_table
 from hbfs.data.remote.cache import TIMEOUT, cache_folder
 from hbfs.data.size_limits import check_size
-from hbfs.data.table import Table, frame_table
+from hbfs.data.table import Table
 from hbfs.errors import HbfsError
 from hbfs.messages import quoted
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 class Download(NamedTuple):
-    frame: "pd.DataFrame"
+    frame: pd.DataFrame
     title: str
     targets: list[str]
     ids: list[str]  # and whatever else the repository says is not a feature
@@ -41,7 +40,7 @@ def fetch(source: str) -> Table:
     cached = None
     with suppress(OSError, pa.ArrowException, KeyError, TypeError):  # absent or damaged
         stored = pq.ParquetFile(path).read()
-        cached = _table(stored, f"{site}'s {{}} (cached)")
+        cached = _table(stored, site, cached=True)
         # What version 0.1.0 kept of OpenML lacks its warnings and a sparse set's categories.
         if repository == "uci" or "warnings" in json.loads(stored.schema.metadata[b"hbfs"]):
             return cached
@@ -66,7 +65,7 @@ def fetch(source: str) -> Table:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:
             pq.write_table(stored, draft)
-    return _table(stored, f"{site}'s {{}}")
+    return _table(stored, site)
 
 
 @contextmanager
@@ -80,24 +79,23 @@ def _time_limited() -> Iterator[None]:
         socket.setdefaulttimeout(usual)
 
 
-def _table(stored: pa.Table, how: str) -> Table:
+def _table(stored: pa.Table, site: str, cached: bool = False) -> Table:
     about = json.loads(stored.schema.metadata[b"hbfs"])
     names = stored.column_names
     targets = [names.index(name) for name in about["targets"]]
-    # With several targets the user picks one, and the others must not become features.
-    others = [*(names.index(name) for name in about["ids"]), *targets]
+    ids = [names.index(name) for name in about["ids"]]
     return Table(
         names,
         [column.combine_chunks() for column in stored.columns],
-        [how.format(quoted(about["title"]))],
+        [f"{site}'s {quoted(about['title'])}" + (" (cached)" if cached else "")],
         targets=targets,
-        ids=others if len(targets) > 1 else others[: len(about["ids"])],
+        # Of several targets the user picks one, and the others must not become features.
+        ids=ids + targets if len(targets) > 1 else ids,
         warnings=about.get("warnings", []),
     )
 
 
 def _from_uci(number: int) -> Download:
-    import pandas as pd
     import ucimlrepo
 
     found = ucimlrepo.fetch_ucirepo(id=number)
@@ -116,7 +114,7 @@ def _from_uci(number: int) -> Download:
     )
 
 
-def _as_labels(codes: "pd.Series") -> "pd.Series":
+def _as_labels(codes: pd.Series) -> pd.Series:
     """Parquet gives a category back as one only if its levels are text."""
     return codes.map("{:.15g}".format, na_action="ignore").astype("category")
 
@@ -127,16 +125,16 @@ def _from_openml(number: int) -> Download:
     # Without a folder the client downloads the file twice, once for its checksum.
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        # It would wait for a silent server eight times over; this leaves two.
+        # The client warns and retries, eight time-outs in all. As an error, that ends at two.
         warnings.filterwarnings("error", "A network error")
         fetch = partial(fetch_openml, data_id=number, data_home=folder, parser="liac-arff")
         try:
-            # Told of the target, it refuses one with a gap and leaves a sparse one's zeros unset.
+            # Asked for the target, the client refuses gaps in it and drops a sparse one's zeros.
             found: Any = fetch(target_column=None)
         except UserWarning as retry:
             raise retry.__context__ or retry from None
         except Exception as error:
-            # This parser knows no dates. The other fails on categories that look like numbers.
+            # liac-arff knows no dates. It comes first as pandas' parser fails on numeric levels.
             if "@ATTRIBUTE type" not in str(error):
                 raise
             fetch = partial(fetch, parser="pandas")
@@ -151,9 +149,8 @@ def _from_openml(number: int) -> Download:
     return Download(frame, found.details["name"], [t for t in targets if t in frame], [], cautions)
 
 
-def _sparse_frame(found: Any) -> "pd.DataFrame":
+def _sparse_frame(found: Any) -> pd.DataFrame:
     """The client gives a category as its levels' numbers."""
-    import pandas as pd
 
     check_size(*found.data.shape)
     frame = pd.DataFrame(found.data.toarray(), columns=found.feature_names)

@@ -1,6 +1,6 @@
 """Which columns are features, and which have another job or none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hbfs.data.naming import names_an_id
 from hbfs.data.options import FILE_ORDER, NONE, ReadOptions
@@ -20,14 +20,14 @@ class Roles:
     """Columns by their place in the table."""
 
     target: int
-    why: str  # that it is the target
-    outcome: Column
+    outcome: Column  # the target's values
     features: dict[int, Column]
-    left_out: dict[int, str]  # with the reason
-    kept: set[int]
-    groups: int | None
-    time: int | None
-    weights: int | None
+    why: str = ""  # how the target was chosen
+    left_out: dict[int, str] = field(default_factory=dict)  # with the reason
+    kept: set[int] = field(default_factory=set)  # named by --keep
+    groups: int | None = None
+    time: int | None = None
+    weights: int | None = None
 
     def leave_out(self, index: int, reason: str) -> None:
         del self.features[index]
@@ -44,13 +44,14 @@ def assign_roles(reader: ColumnReader, unnamed: set[int]) -> Roles:
     stated = stated_target(table, options.target, dropped | busy)
 
     left_out = dict.fromkeys(sorted(dropped - busy), DROPPED)
+    declared_ids = set(table.ids)
     columns: dict[int, Column] = {}
     for index, name in enumerate(table.names):
         spared = index in kept or (stated is not None and index == stated[0])
         if index in dropped or (index in busy and not (index == time and spared)):
             continue
-        if not spared and (index in table.ids or names_an_id(name)):
-            left_out[index] = DECLARED_ID if index in table.ids else NAMED_ID
+        if not spared and (index in declared_ids or names_an_id(name)):
+            left_out[index] = DECLARED_ID if index in declared_ids else NAMED_ID
             continue
         column = reader.read(index)
         doubtful = index in unnamed and not spared
@@ -60,7 +61,7 @@ def assign_roles(reader: ColumnReader, unnamed: set[int]) -> Roles:
             columns[index] = column
 
     target, why = stated or plausible_target(table, columns)
-    return Roles(target, why, columns.pop(target), columns, left_out, kept, groups, time, weights)
+    return Roles(target, columns.pop(target), columns, why, left_out, kept, groups, time, weights)
 
 
 def _jobs(table: Table, options: ReadOptions) -> list[int | None]:
@@ -70,9 +71,8 @@ def _jobs(table: Table, options: ReadOptions) -> list[int | None]:
     for job, special in words.items():
         typed = getattr(options, job)
         plain = typed is None or (typed.casefold() in special and typed not in table.names)
-        index = None if plain else table.find(typed)
-        for other in found:
-            if index is not None and found[other] == index and job == "weights":
-                raise HbfsError(f"{quoted(table.names[index])} cannot be {other} and {job}.")
-        found[job] = index
+        found[job] = None if plain else table.find(typed)
+    for job in ("groups", "time"):
+        if (index := found[job]) is not None and index == found["weights"]:
+            raise HbfsError(f"{quoted(table.names[index])} cannot be {job} and weights.")
     return list(found.values())

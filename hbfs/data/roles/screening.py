@@ -31,7 +31,10 @@ def unnamed_reason(column: Column, first: bool) -> str:
 
 
 def resembles_id(column: Column, first: bool) -> bool:
-    """Hardly a repeat, and text, or whole numbers that are sorted, gapless or long and leading."""
+    """Whether values hardly repeat, and are text or whole numbers such as IDs have.
+
+    Those are sorted, or fill their range, or are long and stand in the `first` column.
+    """
     present = column.present
     if len(present) < 20 or not (column.whole or column.kind == "category"):
         return False

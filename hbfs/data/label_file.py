@@ -1,6 +1,7 @@
 """The target from a second file, matched to the rows by their IDs or else by their order."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hbfs.data.formats.archives import read_bytes
+from hbfs.data.formats.delimited import read_delimited
 from hbfs.data.formats.detect import decode, read_binary
 from hbfs.data.layout.header import Profile
 from hbfs.data.layout.orientation import transposed
@@ -33,16 +35,12 @@ def with_labels(table: Table, path: Path, options: ReadOptions) -> Table:
         return _joined(table, labels, path.name)
     except HbfsError as error:
         if options.transpose is None and not table.targets and TRANSPOSED not in table.how:
-            try:
+            with suppress(HbfsError):  # the labels may fit the columns
                 return _joined(transposed(table), labels, path.name)
-            except HbfsError:
-                pass
         raise error from None
 
 
 def _read(path: Path, options: ReadOptions) -> Table:
-    from hbfs.data.formats.delimited import read_delimited
-
     content, plain = read_bytes(path), ReadOptions(header=False)
     if (table := read_binary(content, plain, path)) is not None:
         return table
@@ -84,22 +82,10 @@ def _named(labels: Table, rows: int) -> Table:
 
 def _joined(table: Table, labels: Table, source: str) -> Table:
     labels = _named(labels, len(table))
-    keys = [index for index in range(len(labels.columns)) if _is_id(labels, index)]
-    keys = keys if len(labels.columns) > 1 else []
-    own = [index for index in range(len(table.columns)) if _is_id(table, index)]
-    pairs = ((key, index) for key in keys for index in own if _alike(labels, key, table, index))
-    matches = {
-        (key, index): pc.index_in(as_text(table.columns[index]), as_text(labels.columns[key]))
-        for key, index in pairs
-    }
+    keys = _id_columns(labels) if len(labels.columns) > 1 else []
     how, ids = f"labels from {source}", [*table.ids]
-    if matches:
-        (key, index), rows = min(matches.items(), key=lambda match: match[1].null_count)
-        if 2 * rows.null_count > len(rows):
-            unknown = table.columns[index].filter(rows.is_null()).to_pylist()
-            raise HbfsError(f"{source} has no label for the IDs {named(unknown, 3)}.")
-        if len(pc.unique(labels.columns[key])) < len(labels):
-            raise HbfsError(f"{source} has an ID twice, in column {key + 1}.")
+    if match := _match_ids(table, labels, keys, source):
+        key, index, rows = match
         columns = [column.take(rows) for column in labels.columns]
         how += f" matched by {quoted(table.names[index] or f'column{index + 1}')}"
         ids.append(index)
@@ -116,11 +102,7 @@ def _joined(table: Table, labels: Table, source: str) -> Table:
     targets = labels.targets or by_name or candidates
     names = [labels.names[i] or ("label" if [i] == targets else f"label{i + 1}") for i in added]
     width = len(table.columns)
-    ids += [
-        index
-        for index in range(width)
-        if names_a_label(table.names[index]) and index in table.targets
-    ]
+    ids += [index for index in table.targets if names_a_label(table.names[index])]
     return replace(
         table,
         names=[*table.names, *names],
@@ -129,6 +111,32 @@ def _joined(table: Table, labels: Table, source: str) -> Table:
         targets=[width + added.index(index) for index in targets],
         ids=[*ids, *range(width, width + len(added))],
     )
+
+
+def _match_ids(
+    table: Table, labels: Table, keys: list[int], source: str
+) -> tuple[int, int, pa.Array] | None:
+    """The labels' and the table's ID columns that agree best, and each row's row of labels."""
+    own = _id_columns(table)
+    matches = [
+        (key, index, pc.index_in(as_text(table.columns[index]), as_text(labels.columns[key])))
+        for key in keys
+        for index in own
+        if _alike(labels, key, table, index)
+    ]
+    if not matches:
+        return None
+    key, index, rows = min(matches, key=lambda match: match[2].null_count)
+    if 2 * rows.null_count > len(rows):
+        unknown = table.columns[index].filter(rows.is_null()).to_pylist()
+        raise HbfsError(f"{source} has no label for the IDs {named(unknown, 3)}.")
+    if len(pc.unique(labels.columns[key])) < len(labels):
+        raise HbfsError(f"{source} has an ID twice, in column {key + 1}.")
+    return key, index, rows
+
+
+def _id_columns(table: Table) -> list[int]:
+    return [index for index in range(len(table.columns)) if _is_id(table, index)]
 
 
 def _is_id(table: Table, index: int) -> bool:

@@ -1,4 +1,4 @@
-"""The facts of a reading as plain data."""
+"""What `hbfs inspect` shows of a reading, as plain data."""
 
 from typing import Any
 
@@ -8,12 +8,11 @@ from hbfs.data.options import FILE_ORDER
 from hbfs.data.reading import CONSTANT, Reading
 
 
-def describe(reading: Reading) -> dict[str, Any]:
+def facts_of(reading: Reading) -> dict[str, Any]:
     """`features` counts the source's feature columns; `searched` leaves out the constant ones."""
     dataset = reading.dataset
-    labels, counts = np.unique(
-        dataset.y[:0] if dataset.regression else dataset.y, return_counts=True
-    )
+    classes = dataset.y[:0] if dataset.regression else dataset.y
+    labels, counts = np.unique(classes, return_counts=True)
     constant = list(reading.left_out.values()).count(CONSTANT)
     return {
         "name": dataset.name,
