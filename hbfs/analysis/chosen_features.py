@@ -1,10 +1,12 @@
-"""The subsets of repeated runs as masks, and whether they hold the features that matter."""
+"""Which features runs chose: how alike their subsets are, and whether they are the right ones."""
 
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
+import pandas as pd
 
 from hbfs.arrays import Masks
+from hbfs.run.stability import Stability, stability
 
 
 def subset_masks(subsets: Iterable[Sequence[int]], features: int) -> Masks:
@@ -14,6 +16,11 @@ def subset_masks(subsets: Iterable[Sequence[int]], features: int) -> Masks:
     for mask, subset in zip(masks, chosen, strict=True):
         mask[list(subset)] = True
     return masks
+
+
+def stability_of(runs: pd.DataFrame) -> Stability | None:
+    """Of one algorithm's runs on one dataset."""
+    return stability(subset_masks(runs["selected"], int(runs["n_features"].iloc[0])))
 
 
 def recovery(subset: Collection[str], relevant: Collection[str]) -> tuple[bool, float, int]:

@@ -28,6 +28,11 @@ class Comparison:
     benjamini_hochberg_threshold: float
 
     @property
+    def ahead(self) -> str:
+        """The one that the signed ranks favour."""
+        return self.first if self.signed_ranks.plus > self.signed_ranks.minus else self.second
+
+    @property
     def significant(self) -> bool:
         return self.holm < LEVEL
 
@@ -35,7 +40,7 @@ class Comparison:
 def against_control(
     scores: pd.DataFrame, metric: Metric, control: str, test: str = "wilcoxon"
 ) -> list[Comparison]:
-    """The control against each other column; `test="friedman"` is P1's post-hoc test."""
+    """The control against each other column; `test="friedman"` is Liu & Ren's post-hoc test."""
     return _compare(scores, metric, [(control, name) for name in scores if name != control], test)
 
 

@@ -1,13 +1,11 @@
 """Two algorithms on the splits that both met, so that a third's missing runs cost them nothing."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from hbfs.analysis import statistics
 from hbfs.analysis.metrics import FITNESS, Metric
@@ -39,11 +37,10 @@ def contrast(first: pd.DataFrame, second: pd.DataFrame, metric: Metric) -> Contr
     Fitness under another k or α is another quantity, so for fitness they must share the objective.
     """
     keys = [*PAIRING, *["objective"] * (metric.name == FITNESS.name)]
-    sides = [
-        runs[keys].assign(**{side: metric.of(runs)})
-        for side, runs in (("first", first), ("second", second))
-    ]
-    means = pd.merge(*sides).groupby("dataset")[["first", "second"]].mean().to_numpy().T
+    ours, theirs = (_by_split(runs, keys, metric) for runs in (first, second))
+    shared = [key for key in ours if key in theirs]
+    values = pd.DataFrame([(ours[key], theirs[key]) for key in shared])
+    means = values.groupby(np.array([dataset for dataset, *_ in shared])).mean().to_numpy().T
     if not means.size:
         return None
     gaps, merits = differences(*means), metric.oriented(means)
@@ -56,6 +53,12 @@ def contrast(first: pd.DataFrame, second: pd.DataFrame, metric: Metric) -> Contr
         p=ranks.p if len(gaps) > 1 else None,
         lean=int(np.sign(ranks.plus - ranks.minus)),
     )
+
+
+def _by_split(runs: pd.DataFrame, keys: list[str], metric: Metric) -> dict[tuple[str, ...], float]:
+    """Dictionaries pair a few hundred runs several times faster than `pd.merge`."""
+    splits = zip(*(runs[key].tolist() for key in keys), strict=True)
+    return dict(zip(splits, metric.of(runs).tolist(), strict=True))
 
 
 def holm_adjusted(family: Mapping[Key, Contrast | None]) -> dict[Key, Contrast]:
@@ -74,15 +77,3 @@ def against(
         return {}
     others = [label for label in labels if label in runs and label != control]
     return holm_adjusted({label: contrast(runs[label], runs[control], metric) for label in others})
-
-
-def by_algorithm(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    return dict(iter(runs.groupby("algorithm", sort=False)))
-
-
-def bounded_mean(values: ArrayLike, least: float, most: float = math.inf) -> Estimate:
-    """The mean, with its interval cut to the values that are possible."""
-    mean = statistics.mean_interval(values)
-    if mean.low is None or mean.high is None:
-        return mean
-    return Estimate(mean.value, max(mean.low, least), min(mean.high, most))

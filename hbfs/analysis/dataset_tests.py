@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from hbfs.analysis import statistics
-from hbfs.analysis.metrics import HELDOUT_ERROR, Metric
+from hbfs.analysis.metrics import Metric
 from hbfs.analysis.summary import on_known_splits, protocol_of
 from hbfs.analysis.ties import differences
 from hbfs.arrays import Floats
+from hbfs.spec.estimators import SCORING_MEASURES
 from hbfs.spec.protocol import FILE, LOO
+from hbfs.study.scores import ROW_MEASURES
 
 BETTER, SAME, WORSE = "+", "=", "−"
-_OF_ONE_ROW = ("heldout_accuracy", "heldout_mae")
 _RESULTS = ["pairs", "corrected", "signed_rank", "p", "lean"]
 
 
@@ -25,8 +26,10 @@ def is_resampled(runs: pd.DataFrame, metric: Metric) -> bool:
     """
     outer = protocol_of(runs).outer
     if outer == LOO:
-        plain_error = metric == HELDOUT_ERROR and runs["scoring"].iloc[0] == "accuracy"
-        return plain_error or metric.name.startswith(_OF_ONE_ROW)
+        measure = metric.name.removeprefix("heldout_")
+        if measure.startswith(("score", "error")):
+            measure, _ = SCORING_MEASURES.get(runs["scoring"].iloc[0], ("", 1))
+        return metric.heldout and measure.startswith(ROW_MEASURES)
     fixed = outer == FILE or (outer.forward and isinstance(outer.size, float))
     return metric.heldout and not fixed
 
@@ -44,15 +47,17 @@ def dataset_tests(runs: pd.DataFrame, metric: Metric, control: str) -> pd.DataFr
     """
     resampled = is_resampled(runs, metric)
     runs = runs[on_known_splits(runs)]
-    # Repeats of one split, as forward folds are, show no more of new rows than it does once.
+    # Runs that repeat one split, as forward folds do, are averaged: they test no new rows.
     unit = ["split"] if resampled else ["run"] if metric.heldout else ["run", "fold", "split"]
     keys = [runs[key] for key in ("dataset", *unit, "algorithm")]
     merits = metric.oriented(metric.of(runs)).groupby(keys).mean().unstack()
     fractions = runs.groupby("dataset")["test_fraction"].mean()
     rows = []
     for dataset, merit in merits.groupby("dataset") if control in merits else ():
-        for label in merits.columns.drop(control):
-            pairs = np.column_stack([merit[label], merit[control]])
+        columns = dict(zip(merit.columns, merit.to_numpy().T, strict=True))
+        controls = columns.pop(control)
+        for label, rivals in columns.items():
+            pairs = np.column_stack([rivals, controls])
             pairs = pairs[~np.isnan(pairs).any(axis=1)]
             if len(pairs) >= fewest_pairs(resampled):
                 fraction = float(fractions[dataset]) if resampled else None
@@ -63,11 +68,10 @@ def dataset_tests(runs: pd.DataFrame, metric: Metric, control: str) -> pd.DataFr
 
 def dataset_marks(runs: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
     """Dataset × algorithm: the algorithm's mark against the control, or "" for no test."""
-    marks = pd.DataFrame("", runs["dataset"].unique(), runs["algorithm"].unique())
-    for test in tests.itertuples():
-        sign = BETTER if test.lean > 0 else WORSE
-        marks.loc[test.dataset, test.algorithm] = sign if test.p < statistics.LEVEL else SAME
-    return marks
+    signs = np.select([~(tests["p"] < statistics.LEVEL), tests["lean"] > 0], [SAME, BETTER], WORSE)
+    marks = tests.assign(mark=signs).pivot(index="dataset", columns="algorithm", values="mark")
+    axes = {"index": runs["dataset"].unique(), "columns": runs["algorithm"].unique()}
+    return marks.astype(object).reindex(**axes, fill_value="").fillna("")
 
 
 def _test(rival: Floats, control: Floats, test_fraction: float | None) -> list[float]:

@@ -31,7 +31,7 @@ def with_fronts(runs: pd.DataFrame) -> pd.DataFrame:
         igd(front, reference, features) if front and reference else math.nan
         for front, reference, features in zip(fronts, references, runs["n_features"], strict=True)
     ]
-    proofs = runs["objective"][runs["proves_optimum"].astype(bool) & (runs["objectives"] == 2)]
+    proofs = runs["objective"][runs["proves_optimum"] & (runs["objectives"] == 2)]
     # On a single held-out row, some subset of any front is nearly always right.
     one_row = [name for name in runs["protocol"].unique() if Protocol.named(name).outer == LOO]
     return runs.assign(

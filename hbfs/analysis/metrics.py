@@ -3,13 +3,20 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from hbfs.names import match_name
+from hbfs.spec.estimators import is_loss
+
+if TYPE_CHECKING:  # `hbfs run` prints metrics, and must not wait for pandas
+    import pandas as pd
 
 ABSENT = "–"
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
 
 
 @dataclass(frozen=True)
@@ -20,10 +27,12 @@ class Metric:
     decimals: int
     unit: str = ""  # "%" also means that fractions are shown times 100
     heldout: bool = False  # measured on rows that the search never saw
-    derive: Callable[[pd.DataFrame], pd.Series] | None = None  # otherwise the column `name`
+    derive: "Callable[[pd.DataFrame], pd.Series] | None" = None  # otherwise the column `name`
+    sign: int = 1  # −1 for a loss, which its column holds negated
 
-    def of(self, runs: pd.DataFrame) -> pd.Series:
-        return (self.derive(runs) if self.derive else runs[self.name]).astype(float)
+    def of(self, runs: "pd.DataFrame") -> "pd.Series":
+        values = (self.derive(runs) if self.derive else runs[self.name]).astype(float)
+        return values if self.sign > 0 else -values
 
     def oriented(self, values: Any) -> Any:
         """The values with their sign set so that more is better."""
@@ -41,7 +50,7 @@ class Metric:
     @property
     def label(self) -> str:
         """The title as it heads a column or an axis."""
-        return self.title[0].upper() + self.title[1:] + (f" ({self.unit})" if self.unit else "")
+        return capitalised(self.title) + (f" ({self.unit})" if self.unit else "")
 
 
 FITNESS = Metric("fitness", "fitness", False, 4)
@@ -82,6 +91,8 @@ SIZE_RATIO = Metric(
 SECONDS = Metric("seconds", "time", False, 4, "s")
 EVALUATIONS = Metric("evaluations", "evaluations", False, 0)
 DISTINCT = Metric("distinct", "distinct subsets", False, 0)
+RANK = Metric("rank", "mean rank", False, 2)
+STABILITY = Metric("stability", "stability", True, 2)
 
 METRICS = {
     metric.name: metric
@@ -105,16 +116,18 @@ METRICS = {
 }
 
 _SCORE_TITLES = {
-    "balanced_accuracy": "balanced accuracy",
     "f1": "F1",
     "f1_macro": "macro F1",
     "roc_auc": "AUC",
     "roc_auc_ovr": "AUC",
     "matthews_corrcoef": "MCC",
     "r2": "R²",
-    "neg_root_mean_squared_error": "negative RMSE",
-    "neg_mean_absolute_error": "negative MAE",
+    "neg_root_mean_squared_error": "RMSE",
+    "neg_mean_absolute_error": "MAE",
+    "neg_mean_squared_error": "MSE",
+    "neg_brier_score": "Brier score",
 }
+_IN_PER_CENT = ("accuracy", "balanced_accuracy", "f1", "f1_macro")
 
 
 def by_judge(metric: Metric, judge: str) -> Metric:
@@ -142,12 +155,21 @@ def find_metric(name: str, judges: Iterable[str] = ()) -> Metric:
     return metrics[match_name(name, metrics, "metric", aliases)]
 
 
+def scoring_metric(scoring: str) -> Metric:
+    """How a score is shown everywhere. A loss is shown as the positive error that it is."""
+    words = scoring.removeprefix("neg_").replace("_", " ") if scoring.isidentifier() else scoring
+    title, loss = _SCORE_TITLES.get(scoring, words), is_loss(scoring)
+    decimals, unit = (2, "%") if scoring in _IN_PER_CENT else (4, "")
+    return Metric("score", title, not loss, decimals, unit, sign=-1 if loss else 1)
+
+
 def for_scoring(metric: Metric, scoring: str) -> Metric:
-    """A score, titled as the measure that the study chose."""
+    """A search or held-out score as the measure that the study chose; any other as it is."""
+    if is_loss(scoring):  # 1 − score would mean nothing, and a loss is an error already
+        metric = {SEARCH_ERROR: SEARCH_SCORE, HELDOUT_ERROR: HELDOUT_SCORE}.get(metric, metric)
     if not metric.name.startswith((HELDOUT_SCORE.name, SEARCH_SCORE.name)):
         return metric
-    if scoring == "accuracy":
-        metric = replace(metric, name=metric.name.replace("score", "accuracy", 1))
-    title = metric.title.replace("score", _SCORE_TITLES.get(scoring, scoring), 1)
-    percent = scoring in ("accuracy", "balanced_accuracy", "f1", "f1_macro")
-    return replace(metric, title=title, unit="%" * percent, decimals=2 if percent else 4)
+    shown = scoring_metric(scoring)
+    name = metric.name.replace("score", "accuracy", 1) if scoring == "accuracy" else metric.name
+    title = metric.title.replace("score", shown.title, 1)
+    return replace(shown, name=name, title=title, heldout=metric.heldout)

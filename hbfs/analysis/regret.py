@@ -12,7 +12,7 @@ def with_regret(runs: pd.DataFrame) -> pd.DataFrame:
     lowest fitness that any of two or more runs reached on it. `regret` is the run's fitness above
     the reference, and `hit` says that there is none.
     """
-    proofs = runs["proves_optimum"].astype(bool)
+    proofs = runs["proves_optimum"]
     fitness = runs.groupby("objective")["fitness"]
     optimum = runs["fitness"].where(proofs).groupby(runs["objective"]).transform("min")
     reference = optimum.fillna(fitness.transform("min"))

@@ -1,8 +1,8 @@
 """Tests and intervals on plain arrays. More is better here: orient scores by their metric first.
 
-Friedman's and Wilcoxon's tests are written out because scipy.stats' give NaN when all tie, lose
-exactness with ties, or refuse two groups; the test suite holds them to it wherever both apply.
-`import scipy` alone loads scipy.stats on first use, which `hbfs select` may never make.
+The tests stand on scipy.special, not scipy.stats, whose own give NaN when all tie, lose exactness
+with ties or refuse two groups, and which takes longer to import than a small report takes to make.
+The test suite holds them to scipy.stats wherever both apply.
 """
 
 import math
@@ -11,7 +11,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -70,6 +69,20 @@ def mean_interval(values: ArrayLike) -> Estimate:
     return Estimate(mean, mean - half, mean + half)
 
 
+def bounded_mean(values: ArrayLike, least: float, most: float = math.inf) -> Estimate:
+    """The mean, with its interval cut to the values that are possible."""
+    mean = mean_interval(values)
+    if mean.low is None or mean.high is None:
+        return mean
+    return Estimate(mean.value, max(mean.low, least), min(mean.high, most))
+
+
+def share_interval(outcomes: ArrayLike) -> Estimate:
+    """The share of true outcomes, with its Clopper–Pearson interval."""
+    hits = int(np.count_nonzero(outcomes))
+    return superiority(Tally(hits, 0, np.size(outcomes) - hits))
+
+
 def tally(first: ArrayLike, second: ArrayLike) -> Tally:
     """How often `first` wins, ties and loses."""
     gaps = differences(first, second)
@@ -89,8 +102,8 @@ def mean_ranks(scores: ArrayLike) -> Floats:
     return _row_ranks(scores).mean(axis=0)
 
 
-def friedman(scores: ArrayLike, correct_ties: bool = True) -> Friedman:
-    """A row per dataset and a column per algorithm (Demšar 2006, section 3.2.2)."""
+def friedman(scores: ArrayLike) -> Friedman:
+    """A row per dataset and a column per algorithm (Demšar 2006, 3.2.2), corrected for ties."""
     n, k = np.shape(scores)
     if k < 2:
         raise Untestable("Friedman's test needs at least two algorithms.")
@@ -100,8 +113,7 @@ def friedman(scores: ArrayLike, correct_ties: bool = True) -> Friedman:
     centred = ranked - (k + 1) / 2
     if not centred.any():
         raise Untestable("Friedman's test has nothing to rank: all tie on every dataset.")
-    spread = (centred**2).sum() if correct_ties else n * k * (k * k - 1) / 12
-    chi_square = float((k - 1) * (centred.sum(axis=0) ** 2).sum() / spread)
+    chi_square = float((k - 1) * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum())
     degrees = (k - 1, (k - 1) * (n - 1))
     if math.isclose(chi_square, n * (k - 1)):
         # F has no finite value, but the chance that all rows fall in one order is known exactly.
@@ -116,7 +128,7 @@ def friedman(scores: ArrayLike, correct_ties: bool = True) -> Friedman:
 
 
 def pair_friedman(record: Tally) -> tuple[float, float]:
-    """Chi-square and p of Friedman's test on two algorithms, the test of P1's Table 12."""
+    """Chi-square and p of Friedman's test on two algorithms, as in Liu & Ren's Table 12."""
     decided = record.wins + record.losses
     chi_square = (record.wins - record.losses) ** 2 / decided if decided else 0.0
     return chi_square, float(special.chdtrc(1, chi_square))
@@ -125,7 +137,7 @@ def pair_friedman(record: Tally) -> tuple[float, float]:
 def sign_test(record: Tally) -> float:
     """The exact two-sided p, ties left out."""
     decided = record.wins + record.losses
-    return float(scipy.stats.binomtest(record.wins, decided).pvalue) if decided else 1.0
+    return min(1.0, 2 * float(special.bdtr(min(record.wins, record.losses), decided, 0.5)))
 
 
 def wilcoxon(first: ArrayLike, second: ArrayLike) -> SignedRanks:
@@ -163,11 +175,13 @@ def holm(p_values: ArrayLike) -> Floats:
 
 def benjamini_hochberg(p_values: ArrayLike) -> Floats:
     """Adjusted p-values, in the order given."""
-    return np.atleast_1d(scipy.stats.false_discovery_control(p_values))  # one gives a scalar
+    p, place = _ascending(p_values)
+    scaled = p * (len(p) / np.arange(1, len(p) + 1))
+    return np.minimum.accumulate(scaled[::-1])[::-1][place]
 
 
 def benjamini_hochberg_thresholds(p_values: ArrayLike) -> Floats:
-    """What each raw p-value is held against; P1's Table 12 prints these as "adjusted"."""
+    """What each raw p-value is held against; Liu & Ren's Table 12 calls these "adjusted"."""
     p, place = _ascending(p_values)
     return LEVEL * (place + 1) / len(p)
 

@@ -17,6 +17,10 @@ def protocol_of(runs: pd.DataFrame) -> Protocol:
     return Protocol.named(runs["protocol"].iloc[0])
 
 
+def by_algorithm(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return dict(iter(runs.groupby("algorithm", sort=False)))
+
+
 def searched_here(runs: pd.DataFrame) -> pd.DataFrame:
     return runs[runs["imported"] == ""]
 
@@ -59,11 +63,11 @@ def by_dataset(runs: pd.DataFrame, metric: Metric, statistic: str = "mean") -> p
 
 
 def _published_sd(row: pd.Series, metric: Metric) -> float:
-    """It is that of the row's first measure, and of the score where that is the same."""
+    """An imported sd belongs to the row's first measure, and to the score if that is the same."""
     names = [*(each.name for each in HELDOUT_MEASURES), "heldout_score"]
     first = row[[*names, "search_accuracy", "search_score"]].first_valid_index()
     score = f"{str(first).partition('_')[0]}_score"
-    own = metric.name == first or (metric.name == score and row[score] == row[first])
+    own = metric.name == first or (metric.name == score and metric.sign * row[score] == row[first])
     return row["sd"] if own else np.nan
 
 

@@ -5,7 +5,6 @@ would still part two such values that straddle a boundary, so close values are m
 """
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
 from hbfs.arrays import Floats
@@ -32,4 +31,6 @@ def differences(first: ArrayLike, second: ArrayLike) -> Floats:
 
 def ranks(values: ArrayLike) -> Floats:
     """1 for the least value; ties share their mean rank."""
-    return scipy.stats.rankdata(merge_ties(values))
+    merged = merge_ties(values)
+    ascending = np.sort(merged)
+    return (ascending.searchsorted(merged) + ascending.searchsorted(merged, "right") + 1) / 2

@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from hbfs.analysis.metrics import Metric
-from hbfs.analysis.summary import paired
+from hbfs.analysis.summary import paired, parameter_values
 from hbfs.messages import counted
 from hbfs.papers.verdicts import Paper
 from hbfs.report.document import Block, Section, Table
 from hbfs.report.prose import span
-from hbfs.report.sections.design import parameter_values
 from hbfs.report.sections.parts import in_parts, labelled_parts
 from hbfs.report.sections.tables import dataset_table, title_notes, titles
 from hbfs.search.algorithm import BUILT_IN, Algorithm

@@ -157,7 +157,7 @@ def judge(paper: Paper, runs: pd.DataFrame) -> list[Finding]:
             found = _measured(claim, values if fewest > 1 else values[:1])
         else:
             found = _tested(claim, pd.DataFrame(values[0], columns=claim.algorithms))
-        withheld = (
+        withheld = (  # a verdict, where the study cannot give one
             (claim.no_target and Verdict.NO_TARGET)
             or (bool(departing & set(claim.algorithms)) and Verdict.OTHER_SETTINGS)
             or (fewest < paper.runs and Verdict.MISSING_RUNS)
@@ -168,8 +168,9 @@ def judge(paper: Paper, runs: pd.DataFrame) -> list[Finding]:
 
 def on_benchmarks(runs: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     """The runs on these bundled datasets, and not on a user's file that only shares a name."""
-    shapes = [(name, entry(name).rows, entry(name).features) for name in names]
-    return runs[pd.MultiIndex.from_frame(runs[["dataset", "n_rows", "n_features"]]).isin(shapes)]
+    shapes = {(name, entry(name).rows, entry(name).features) for name in names}
+    found = zip(*(runs[key].tolist() for key in ("dataset", "n_rows", "n_features")), strict=True)
+    return runs.loc[[shape in shapes for shape in found]]
 
 
 def _resample(runs: pd.DataFrame, paper: Paper, metric: Metric, summary: str) -> Floats:
@@ -180,17 +181,17 @@ def _resample(runs: pd.DataFrame, paper: Paper, metric: Metric, summary: str) ->
     best, worst = (np.max, np.min) if metric.higher_is_better else (np.min, np.max)
     summaries: dict[str, Callable[..., Floats]] = {"mean": np.mean, "best": best, "worst": worst}
     values = np.full((1 + RESAMPLES, len(paper.datasets), len(paper.algorithms)), np.nan)
+    keys = [runs[key] for key in ("dataset", "run", "fold", "algorithm")]
+    table = metric.of(runs).groupby(keys).first().unstack().reindex(columns=paper.algorithms)
+    datasets = table.index.get_level_values(0)
     for row, dataset in enumerate(paper.datasets):
-        own = runs[runs["dataset"] == dataset]
-        scores = own.assign(score=metric.of(own)).pivot(
-            index=["run", "fold"], columns="algorithm", values="score"
-        )
+        scores = table.to_numpy()[datasets == dataset]
         count = len(scores)
         if count < (2 if summary == "sd" else 1):
             continue
         draws = np.random.default_rng(row).integers(count, size=(1 + RESAMPLES, count))
         draws[0] = np.arange(count)
-        drawn = scores.reindex(columns=paper.algorithms).to_numpy()[draws]
+        drawn = scores[draws]
         values[:, row] = drawn.std(1, ddof=1) if summary == "sd" else summaries[summary](drawn, 1)
     return values
 

@@ -48,13 +48,6 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Verbatim:
-    """Text whose layout matters, such as a command."""
-
-    text: str
-
-
-@dataclass(frozen=True)
 class Passage:
     """Paragraphs for an author to paste. In them, [key] cites one of the document's references."""
 
@@ -62,7 +55,7 @@ class Passage:
     paragraphs: Sequence[str]
 
 
-Block: TypeAlias = Table | Figure | Verbatim | Passage | str
+Block: TypeAlias = Table | Figure | Passage | str
 Kind = TypeVar("Kind", Table, Figure, Passage)
 
 

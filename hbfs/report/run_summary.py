@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from tabulate import tabulate
 
+from hbfs.analysis.metrics import Metric, scoring_metric
 from hbfs.messages import one_line
 from hbfs.spec.protocol import Protocol
 from hbfs.study.cell import Cell
@@ -15,9 +16,9 @@ from hbfs.study.scores import score_columns
 from hbfs.study.store import Stored
 
 MOST_ROWS = 40  # beyond this, a row is a mean over datasets
-MOST_SUBSETS, LONGEST_SUBSET = 8, 160  # that are spelt out; the latter in characters
-_PERCENTAGES = ("accuracy", "balanced_accuracy", "f1_macro")
-_LOPSIDED = 0.75  # the largest class's share
+MOST_SUBSETS = 8  # that are spelt out
+LONGEST_SUBSET = 160  # characters
+_IMBALANCED = 0.75  # the largest class's share
 T = TypeVar("T")
 
 
@@ -32,7 +33,7 @@ def summarise(cells: Iterable[Cell], stored: Stored) -> Iterator[str]:
     finished = [
         _Finished(cell, records, score_columns(cell, records))
         for cell in cells
-        if (records := [record for _, _, record in stored.runs_of([cell]) if record])
+        if (records := stored.records_of(cell))
     ]
     for group in _grouped(finished, lambda done: done.cell.settings):
         yield f"Settings: {group[0].cell.settings.label}"
@@ -63,33 +64,33 @@ def _table(finished: list[_Finished]) -> str:
     else:
         by_dataset = _grouped(finished, lambda done: done.cell.dataset.name)
         rows = [[done] for group in by_dataset for done in group]
-    first = finished[0].cell
-    scoring = str(first.settings.scoring)
-    measure, style = scoring.replace("_", " "), ".2%" if scoring in _PERCENTAGES else ".4f"
+    scoring = str(finished[0].cell.settings.scoring)
+    metric = scoring_metric(scoring)
+    measure = metric.title
     columns = {"search_score": f"Search\n{measure}", "heldout_score": f"Held-out\n{measure}"}
     # Where one class is most of the rows, accuracy alone says little.
-    lopsided = any((done.cell.dataset.majority or 0) >= _LOPSIDED for done in finished)
-    if lopsided and scoring == "accuracy":
+    imbalanced = any((done.cell.dataset.majority or 0) >= _IMBALANCED for done in finished)
+    if imbalanced and scoring == "accuracy":
         columns["heldout_balanced_accuracy"] = "Balanced\naccuracy"
     for judge in (judge for done in finished for judge in done.cell.judges):
         columns[f"heldout_score_{judge}"] = f"Held-out by\n{judge}"
     header = ["Dataset", "Algorithm", "Protocol", "Runs", *columns.values()]
     header += ["Features", "Seconds\na run"]
     return tabulate(
-        [_row(group, columns, style) for group in rows],
+        [_row(group, columns, metric) for group in rows],
         header,
         disable_numparse=True,
         colalign=["left"] * 3 + ["right"] * (len(header) - 3),
     )
 
 
-def _row(group: Sequence[_Finished], columns: Iterable[str], style: str) -> list[str]:
+def _row(group: Sequence[_Finished], columns: Iterable[str], metric: Metric) -> list[str]:
     def mean(value: Callable[[Record], float]) -> float:
         return fmean(fmean(map(value, done.records)) for done in group)
 
     def score(column: str) -> str:
-        value = fmean(_mean_score(done.scores, column) for done in group)
-        return "-" if math.isnan(value) else format(value, style)
+        value = metric.sign * fmean(_mean_score(done.scores, column) for done in group)
+        return "-" if math.isnan(value) else metric.format(value) + metric.unit
 
     cell = group[0].cell
     features = fmean(len(done.cell.dataset.feature_names) for done in group)

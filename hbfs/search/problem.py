@@ -13,22 +13,24 @@ from hbfs.search.optimizer import Optimizer, Problem
 from hbfs.spec.settings import Settings
 
 
-def make_problem(
-    optimizer: Optimizer, dataset: Dataset, folds: Sequence[Fold], settings: Settings
-) -> Problem:
-    """Raises HbfsError if the optimizer refuses it. Filters are computed when first asked for."""
+def effort(optimizer: Optimizer, settings: Settings) -> tuple[int, int]:
+    """A run's iterations, and its budget of evaluations."""
     if settings.agents < optimizer.min_agents:
         raise HbfsError(
             f"{optimizer.title or type(optimizer).__name__} needs at least "
             f"{optimizer.min_agents} agents, not {settings.agents}."
         )
     cost = optimizer.cost_per_iteration(settings.agents)
-    iterations, budget = settings.iterations, settings.max_evaluations
-    if budget is None:
-        budget = settings.agents + math.ceil(iterations * cost)
-    else:
-        iterations = max(1, math.ceil((budget - settings.agents) / cost))
+    if (budget := settings.max_evaluations) is None:
+        return settings.iterations, settings.agents + math.ceil(settings.iterations * cost)
+    return max(1, math.ceil((budget - settings.agents) / cost)), budget
 
+
+def make_problem(
+    optimizer: Optimizer, dataset: Dataset, folds: Sequence[Fold], settings: Settings
+) -> Problem:
+    """Raises HbfsError if the optimizer refuses it. Filters are computed when first asked for."""
+    iterations, budget = effort(optimizer, settings)
     features = dataset.X.shape[1]
     scores = cache(lambda name: filter_scores(name, dataset, training_rows(folds)))
     problem = Problem(

@@ -91,6 +91,11 @@ def measure_of(scoring: Any, classes: int) -> tuple[str, int] | None:
     return None if (name, classes) == ("f1_macro", 2) else SCORING_MEASURES.get(name)
 
 
+def is_loss(scoring: Any) -> bool:
+    """Whether it is an error that scikit-learn negates, so that higher is better."""
+    return describe(scoring).startswith("neg_")
+
+
 def scores_regression(scoring: Any) -> bool | None:
     """Whether a checked scoring is for numbers rather than classes; None for an object."""
     return scoring.startswith(_REGRESSION_SCORINGS) if isinstance(scoring, str) else None

@@ -1,15 +1,16 @@
 """A cell of a study's grid as the store describes it: plain data, whose reading runs no code."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from itertools import product
 from typing import Any
 
-from hbfs import __version__
 from hbfs.errors import HbfsError
-from hbfs.resources import source_digest
 from hbfs.search.algorithm import Algorithm
 from hbfs.spec.settings import SETTINGS, Settings
+from hbfs.study.record import RunId
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,10 @@ class Cell:
         """Labels, file names, judges and the number of runs decide no search, so are left out."""
         parts = self.algorithm.identity, self.dataset.digest, self.protocol, self.settings.changes
         return replace(self, key=checksum(*parts, self.revisions))
+
+    @property
+    def run_ids(self) -> Iterator[RunId]:
+        return product([self.key], range(self.runs), range(self.folds))
 
     @property
     def place(self) -> tuple[str, str, str, str]:
@@ -101,12 +106,6 @@ class Cell:
                 "selects a feature that the dataset does not have."
             )
         return [names[index] for index in selected]
-
-
-def release() -> str:
-    """What a worker must share with its coordinator; two checkouts of a version may differ."""
-    deciding = (f"{package}/**/*.py" for package in ("spec", "scoring", "search", "run"))
-    return f"hbfs {__version__} (source {source_digest(*deciding)})"
 
 
 def checksum(*values: Any) -> str:

@@ -10,9 +10,8 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from hbfs.errors import HbfsError
-from hbfs.study.cell import release
 from hbfs.study.record import Entry, Failure, RunId
-from hbfs.study.workload import Workload
+from hbfs.study.workload import Workload, release
 
 try:
     import distributed
@@ -47,7 +46,7 @@ def connect(address: str) -> Iterator[Any]:
 
 
 def _not_a_lost_connection(record: logging.LogRecord) -> bool:
-    """That becomes an HbfsError, which would follow Dask's own traceback of it."""
+    """Hides Dask's traceback of a lost connection, which becomes an HbfsError instead."""
     return record.levelno < logging.ERROR
 
 
@@ -69,7 +68,7 @@ class _WorkloadPlugin(distributed.WorkerPlugin):
         _check_release(f"The worker at {address}", release(), self.release)
         if self.workload is None:
             workload = pickle.loads(self.packed)
-            workload.warm()
+            workload.build_scorers()  # loads the libraries whose threads are to be limited
             threadpool_limits(1)
             self.workload = workload
         return self.workload
@@ -77,12 +76,11 @@ class _WorkloadPlugin(distributed.WorkerPlugin):
 
 def _compute_batch(plugin: str, runs: list[RunId]) -> list[Entry]:
     worker: Any = distributed.get_worker()
-    workload = worker.plugins[plugin].open(worker.address)
-    return [entry for run in runs for entry in workload.compute(run)]
+    return worker.plugins[plugin].open(worker.address).compute_batch(runs)
 
 
 def _abandoned_plugins(dask_scheduler: Any) -> list[str]:
-    """What a coordinator that was killed could not take back."""
+    """The workloads that killed coordinators have left on the workers."""
     names = [name for name in dask_scheduler.worker_plugins if name.startswith(_PLUGIN_PREFIX)]
     return [
         name for name in names if name.removeprefix(_PLUGIN_PREFIX) not in dask_scheduler.clients
@@ -122,7 +120,7 @@ def _gather(client: Any, plugin: str, workload: Workload, runs: Sequence[RunId])
         batches[future] = batch
         finished.add(future)
 
-    for batch in _batches(workload, runs):
+    for batch in workload.batches(runs, BATCH_SECONDS):
         submit(batch)
     for futures in finished.batches():
         for future, entries in zip(futures, _results(client, futures), strict=True):
@@ -144,19 +142,3 @@ def _results(client: Any, futures: list[Any]) -> list[list[Entry] | None]:
         return client.gather(futures)
     except distributed.KilledWorker:
         return [None] if len(futures) == 1 else [_results(client, [one])[0] for one in futures]
-
-
-def _batches(workload: Workload, runs: Sequence[RunId]) -> Iterator[list[RunId]]:
-    batch, seconds = [], 0.0
-    for run in runs:
-        # A plug-in may be far slower than its estimate, or end its worker.
-        if workload.is_foreign(run):
-            yield [run]
-            continue
-        batch.append(run)
-        seconds += workload.cost(run)
-        if seconds >= BATCH_SECONDS:
-            yield batch
-            batch, seconds = [], 0.0
-    if batch:
-        yield batch

@@ -62,7 +62,7 @@ def _search(
     limits: Limits | None,
 ) -> Record:
     labels: list[int | str] = [cell.settings.seed, dataset.digest, number, cell.algorithm.name]
-    labels += [fold] if fold else []
+    labels += [fold] if fold else []  # so the first fold draws what a run without folds does
     settings = format1.as_computed(cell.effective.unpacked(), cell.revisions, dataset.regression)
     result = run(entrant, dataset, settings, split, stream("search", *labels), limits)
     if cell.revisions["driver"] == format1.FIRST_OF_EQUALS:
@@ -75,8 +75,8 @@ def _search(
         scorer = NarrowedScorer(dataset, [split.heldout], settings, [result.mask, *masks])
         heldout = _scores(scorer.predictions(result.mask), cell, dataset, split.heldout)
         heldout_errors = scorer.errors(masks).tolist()
-    *steps, last = result.curve
-    curve = [[spent, distinct, round(best, _CURVE_DECIMALS)] for spent, distinct, best in steps]
+    *steps, last = result.curve  # the last is not rounded, so that it equals the fitness
+    curve = [(spent, distinct, round(best, _CURVE_DECIMALS)) for spent, distinct, best in steps]
     accuracy = {} if dataset.regression else {"accuracy": result.search_accuracy}
     return Record(
         cell=cell.key,
@@ -91,7 +91,7 @@ def _search(
         evaluations=result.evaluations,
         distinct=result.distinct,
         seconds=round(result.seconds, 6),
-        curve=[*curve, list(last)],
+        curve=[*curve, last[:]],
         front=[
             [subset.error, error, f"{code:x}"]
             for subset, error, code in zip(front, heldout_errors, encode(masks), strict=True)

@@ -4,11 +4,10 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import TypeAlias
 
 from hbfs.errors import HbfsError
-from hbfs.study.local import compute_locally
+from hbfs.study.local import Pool, compute_here, needs_workers
 from hbfs.study.record import Entry, RunId
 from hbfs.study.workload import Workload
 
@@ -40,28 +39,26 @@ class Executor:
             if not ordered:
                 yield iter(())
                 return
-            if tracker.total > LONG_STUDY:
-                logging.getLogger("hbfs").warning(
-                    f"These {len(ordered):,} runs may take about {tracker.total / 3600:,.1f} hours "
-                    "of one core. Fewer --runs, a smaller --max-evaluations or a sample of the "
-                    "rows would shorten that. Ctrl-C stops, and the same command resumes."
-                )
             if self.scheduler:
                 from hbfs.study.cluster import compute_on_cluster, connect
 
                 self.progress(0, 1, "connecting")
                 client = stack.enter_context(connect(self.scheduler))
-                compute = partial(compute_on_cluster, client=client)
+                entries = compute_on_cluster(workload, ordered, client)
+            elif self.jobs != 1 and needs_workers(workload, ordered):
+                pool = Pool(workload, ordered, None if self.jobs == -1 else self.jobs)
+                entries = stack.enter_context(closing(pool)).compute(tracker.advance)
             else:
-                jobs = None if self.jobs == -1 else self.jobs
-                compute = partial(compute_locally, jobs=jobs, report=tracker.advance)
+                entries = compute_here(workload, ordered, tracker.advance)
+            # Workers start up meanwhile, but no run begins until `entries` is read.
             self.progress(0, 1, "preparing the kernel, which compiles on first use")
-            workload.warm()
-            self.progress(0, 1, "starting")
-            yield tracker.follow(stack.enter_context(closing(compute(workload, ordered))))
+            workload.build_scorers()
+            yield tracker.follow(stack.enter_context(closing(entries)))
 
 
 class _Tracker:
+    """Turns finished runs, and the shares of long ones, into progress by estimated cost."""
+
     def __init__(self, costs: dict[RunId, float], progress: Progress) -> None:
         self.costs, self.progress, self.total = costs, progress, sum(costs.values())
         self.shares: dict[RunId, float] = {}
@@ -74,6 +71,13 @@ class _Tracker:
         self.progress(self.done, self.total, f"{len(self.finished):,} of {len(self.costs):,} runs")
 
     def follow(self, entries: Iterator[Entry]) -> Iterator[Entry]:
+        if self.total > LONG_STUDY:
+            logging.getLogger("hbfs").warning(
+                f"These {len(self.costs):,} runs may take about {self.total / 3600:,.1f} hours "
+                "of one core. Fewer --runs, a smaller --max-evaluations or a sample of the "
+                "rows would shorten that. Ctrl-C stops, and the same command resumes."
+            )
+        self.progress(0, 1, "starting")
         for entry in entries:
             yield entry
             self.finished.add(entry.id)

@@ -27,12 +27,12 @@ def study_folder(config: Config, overrides: Mapping[str, Any]) -> Path:
     if not changes:
         return RESULTS / name
     described = json.loads(json.dumps(changes, default=_describe))
-    return RESULTS / "-".join([name, *sorted(changes)[:3], checksum(described)[:6]]).replace(
-        "_", "-"
-    )
+    parts = [name, *sorted(changes)[:3], checksum(described)[:6]]
+    return RESULTS / "-".join(parts).replace("_", "-")
 
 
 def _changes(config: Config, key: str, value: Any) -> bool:
+    """Whether a flag asks for anything that the config would not do by itself."""
     usual = DEFAULTS | {name: [option.default] for name, option in SETTINGS.items()}
     usual["estimator"] = ["knn"]
     return any(
@@ -42,7 +42,7 @@ def _changes(config: Config, key: str, value: Any) -> bool:
 
 
 def _describe(value: Any) -> str:
-    """Free of addresses and of content, so that an edited plug-in keeps its folder."""
+    """An object by name alone, so that an edited plug-in keeps its folder."""
     if isinstance(value, type):
         return value.__qualname__
     names = (getattr(value, name, None) for name in ("label", "name"))

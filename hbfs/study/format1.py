@@ -9,10 +9,10 @@ from hbfs.spec.estimators import FAMILIES
 from hbfs.spec.settings import Settings
 from hbfs.study.cell import Cell, DatasetInfo
 
-# Format 1 keyed runs by the source of hbfs. This one's results are those of the first revisions.
+# Format 1 keyed runs by a digest of hbfs's source. The release's stands for revision 1 of all.
 _RELEASED_SOURCE = "cd10a9beda0ae746"
 _ON_THE_KERNEL = ("accuracy", "balanced_accuracy", "f1_macro", "r2")
-# What gives today the results that these optimizers' defaults gave.
+# The parameters with which these optimizers give today what their defaults gave then.
 _FORMER_DEFAULTS: dict[str, dict[str, Any]] = {
     "bgsa": {"bounds": "redraw"},
     "bsfs": {"bounds": "redraw"},

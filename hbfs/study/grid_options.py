@@ -1,4 +1,4 @@
-"""The keys that configs, flags and `run_study` share."""
+"""The options that describe a study's grid: in configs, as flags and in `run_study`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -46,7 +46,7 @@ def reading_of(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
-    """What is set above also lifts whatever below would override it."""
-    lifted = {"max_evaluations"} if "iterations" in above else set()
-    lifted |= set(SPLITTINGS) if "protocols" in above else set()
-    return {key: below[key] for key in below if key not in lifted} | dict(above)
+    """`above` wins, also over other keys of `below` that would take precedence over its own."""
+    dropped = {"max_evaluations"} if "iterations" in above else set()
+    dropped |= set(SPLITTINGS) if "protocols" in above else set()
+    return {key: below[key] for key in below if key not in dropped} | dict(above)

@@ -16,12 +16,13 @@ from hbfs.errors import HbfsError
 from hbfs.messages import quoted
 from hbfs.names import match_name
 from hbfs.search.optimizer import Optimizer, Problem, Search
+from hbfs.spec.estimators import is_loss
 from hbfs.spec.protocol import Protocol
 from hbfs.study.cell import Cell
 from hbfs.study.compute import compute_records
 from hbfs.study.import_file import AT_MOST_ONE, MEASURES, SUBSETS, VALUES, read_results
 from hbfs.study.manifest import Imported
-from hbfs.study.results import setting_labels
+from hbfs.study.runs_frame import setting_labels
 from hbfs.study.scores import with_equal_scores
 from hbfs.study.sources import reload
 from hbfs.study.store import Store
@@ -101,7 +102,7 @@ def import_results(
 
 
 def _kind(rows: list[Row], rescore: bool | None) -> str:
-    """A subset that was chosen on another split has seen rows that hbfs holds out."""
+    """Rescoring is never assumed beside given scores: subsets from other splits would leak."""
     given = {name for row in rows for name in row}
     scorable = "run" in given and bool(given & set(SUBSETS))
     if rescore and not scorable:
@@ -174,6 +175,8 @@ def _as_given(row: Row, host: Cell) -> Row:
     run, fold = _run_and_fold(row)
     values = {name: row[name] for name in (*VALUES, "sd") if name in row}
     named = {f"{side}_{name}" if name in MEASURES else name: values[name] for name in values}
+    if is_loss(host.settings.scoring):  # stored negated, whichever sign the file gives it
+        named |= {name: -abs(named[name]) for name in named if name.endswith("_score")}
     for name, value in with_equal_scores(host, named).items():
         if name.endswith(AT_MOST_ONE) and value > 1:
             raise HbfsError(f"{row['place']}: {name} cannot be {value:g}. For per cent, add %.")
@@ -181,6 +184,8 @@ def _as_given(row: Row, host: Cell) -> Row:
 
 
 class _Given(Optimizer):
+    """Proposes the imported subsets, so that they are scored as any run's are."""
+
     masks: Masks
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:

@@ -55,7 +55,7 @@ class Manifest:
     config: dict[str, Any] = field(default_factory=dict)
     cells: Sequence[Cell] = ()
     superseded: Sequence[Cell] = ()
-    former_keys: dict[str, str] = field(default_factory=dict)  # of format 1's journals, and today's
+    former_keys: dict[str, str] = field(default_factory=dict)  # format 1's cell keys to today's
     imports: Sequence[Imported] = ()
 
     def with_imports(self, imports: Sequence[Imported]) -> "Manifest":
@@ -63,7 +63,7 @@ class Manifest:
         return replace(self, imports=list(latest.values()))
 
     def replaced(self, cells: Sequence[Cell], config: dict[str, Any]) -> "Manifest":
-        """A config describes a whole study."""
+        """With these cells alone, as a config describes a whole study; the rest are superseded."""
         current = {cell.key for cell in cells}
         earlier = {cell.key: cell for cell in (*self.superseded, *self.cells)}
         superseded = [cell for key, cell in earlier.items() if key not in current]
@@ -110,7 +110,7 @@ class Manifest:
 
 
 def _is_version_of(new: DatasetInfo, old: DatasetInfo) -> bool:
-    """Of data from Python, nothing tells an edited table from another one."""
+    """The same data, or the same file edited. Data from Python has no file to go by."""
     same_file = new.source is not None and (new.source, new.options) == (old.source, old.options)
     return same_file or new.digest == old.digest
 

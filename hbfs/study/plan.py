@@ -1,23 +1,21 @@
-"""A config and its overrides become cells. Whatever can be refused is refused here."""
+"""A config and its overrides become cells. What needs no compiled code is checked here."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
-from statistics import fmean
 from typing import Any, TypeVar
 
 from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.run import splits
 from hbfs.run.candidates import Candidates
-from hbfs.run.splits import Split, outer_folds, protocol_split
-from hbfs.run.streams import stream
 from hbfs.scoring.folds import LeaveOneOut
 from hbfs.scoring.traits import MANY_LEVELS, scorer_traits
 from hbfs.search import driver
 from hbfs.search.plugins import plugin_errors
+from hbfs.search.problem import effort
 from hbfs.search.registry import Algorithm, resolve_algorithms
 from hbfs.search.selector import Selector
 from hbfs.search.variants import FITNESS
@@ -28,10 +26,10 @@ from hbfs.study.cell import Cell, DatasetInfo
 from hbfs.study.config import Config
 from hbfs.study.grid_options import OPTIONS, overlay, reading_of
 from hbfs.study.sources import Sources
+from hbfs.study.typical_splits import Typical, TypicalSplits
 
 DEFAULTS: dict[str, Any] = {"runs": OPTIONS["runs"].default, "protocols": ["paper", "heldout"]}
 MOST_RUNS_IN_ALL = 5_000_000
-_FOLDS_TRIED = 20  # outer ones, whose inner splits are made in advance to see that they can be
 T = TypeVar("T")
 
 
@@ -40,6 +38,7 @@ class Plan:
     cells: list[Cell]
     datasets: dict[str, Dataset]  # by digest
     notes: list[str]  # how each file was read
+    splits: TypicalSplits
 
 
 def make_plan(config: Config, flags: Mapping[str, Any], added: list[Any]) -> Plan:
@@ -63,23 +62,18 @@ def make_plan(config: Config, flags: Mapping[str, Any], added: list[Any]) -> Pla
         raise HbfsError("A judge scores held-out rows, and this protocol holds none out.")
     datasets = {dataset.digest: dataset for dataset in planner.sources.datasets.values()}
     planned = [cell.with_judges_of(judged[cell.key]) for cell in cells.values()]
-    return Plan(planned, datasets, planner.sources.notes)
-
-
-def typical_split(dataset: Dataset, protocol: str, fold: int = 0) -> Split:
-    """A split of the size that the runs will meet, for checks and estimates."""
-    return protocol_split(dataset, Protocol.named(protocol), stream("plan"), fold)
+    return Plan(planned, datasets, planner.sources.notes, planner.splits)
 
 
 class _Planner:
     def __init__(self, config: Config, flags: Mapping[str, Any], added: list[Any]) -> None:
         self.config, self.flags, self.added = config, flags, added
         self.sources = Sources(reading_of(flags))
-        self.splits: dict[tuple[str, str], tuple[int, list[Split]]] = {}
+        self.splits = TypicalSplits()
 
     def cells(self, block: Mapping[str, Any]) -> Iterator[Cell]:
         values = DEFAULTS | overlay(block, self.flags)
-        # Several values of these make variants, which share a table.
+        # Several values of k or α make variants of each algorithm, which then share a table.
         sweeps = {key: values.pop(key) for key in FITNESS if len(values.get(key, ())) > 1}
 
         def variants(specs: list[Any], folder: Path) -> list[Algorithm]:
@@ -129,14 +123,6 @@ class _Planner:
         own = set(map(name, resolve(block[key], self.config.folder)))
         return [item for item in wanted if name(item) in own]
 
-    def _splits(self, dataset: Dataset, protocol: Protocol) -> tuple[int, list[Split]]:
-        """The number of outer folds, and typical splits for the first of them."""
-        if (known := (dataset.name, protocol.name)) not in self.splits:
-            folds = len(outer_folds(dataset, protocol, stream("plan"))) or 1
-            tried = range(min(folds, _FOLDS_TRIED))
-            self.splits[known] = folds, [typical_split(dataset, protocol.name, n) for n in tried]
-        return self.splits[known]
-
     def _cell(
         self,
         algorithm: Algorithm,
@@ -148,19 +134,16 @@ class _Planner:
         dataset = self.sources.datasets[info.name]
         settings, protocol = settings.for_dataset(dataset), protocol.for_dataset(dataset)
         effective = replace(settings, **algorithm.overrides).unpacked()
-        folds, typical = self._splits(dataset, protocol)
+        typical = self.splits.of(dataset, protocol.name)
         judges = values.get("judge", []) if protocol.holds_out else []
         judging = {str(judge): replace(effective, estimator=judge).unpacked() for judge in judges}
         if "auto" in (effective.estimator, *judges):
             raise HbfsError("A study compares subsets under one model; only `select` takes auto.")
         _check_model(effective, info, protocol, typical)
+        Candidates.of(dataset, effective, None)  # refuses limits on size that leave no subset
         with plugin_errors(f"{algorithm.label} cannot run on {info.name}"):
             optimizer = algorithm.build()
-            candidates = Candidates.of(dataset, effective, None)
-            problem = candidates.problem(optimizer, typical[0].inner, effective)
-        tested = [
-            0 if s.test is None else len(s.test) / (len(s.test) + len(s.train)) for s in typical
-        ]
+            iterations, budget = effort(optimizer, effective)
         return Cell(
             key="",
             algorithm=algorithm,
@@ -173,10 +156,10 @@ class _Planner:
                 "driver": str(driver.REVISION),
             },
             runs=values["runs"],
-            folds=folds,
-            iterations=problem.iterations,
-            budget=problem.budget,
-            test_fraction=fmean(tested),
+            folds=typical.folds,
+            iterations=iterations,
+            budget=budget,
+            test_fraction=typical.test_fraction,
             proves_optimum=optimizer.proves_optimum,
             selector=isinstance(optimizer, Selector),
             objectives=getattr(optimizer, "objectives", 1),
@@ -189,20 +172,19 @@ class _Planner:
 
 
 def _check_model(
-    settings: Settings, info: DatasetInfo, protocol: Protocol, typical: list[Split]
+    settings: Settings, info: DatasetInfo, protocol: Protocol, typical: Typical
 ) -> None:
     if protocol.outer == LOO and not measure_of(settings.scoring, info.classes):
         raise HbfsError(
             "Under --outer loo a fold has one row, so scores come from a run's folds together. "
             "That takes accuracy, balanced_accuracy, f1, auc, mcc, r2, rmse or mae as the scoring."
         )
-    lone = any(split.test is not None and len(split.test) < 2 for split in typical)
-    if lone and settings.scoring == "r2" and protocol.outer != LOO:
+    if typical.tests_one_row and settings.scoring == "r2" and protocol.outer != LOO:
         raise HbfsError(
             f"An outer fold of {info.name} has one row, which has no R². Hold out more rows, or "
             "use --outer loo, which scores a run's folds together."
         )
-    inner = typical[0].inner
+    inner = typical.split.inner
     rows = len(inner) - 1 if isinstance(inner, LeaveOneOut) else min(len(f.train) for f in inner)
     if settings.estimator == "knn" and settings.k > rows:
         raise HbfsError(

@@ -20,7 +20,7 @@ class Record(NamedTuple):
     evaluations: int
     distinct: int
     seconds: float
-    curve: list[list[Any]]  # [evaluations, distinct, fitness] at each improvement
+    curve: list[tuple[int, int, float]]  # (evaluations, distinct, fitness) at each improvement
     front: list[list[Any]]  # [search error, held-out error, the subset's bits in hexadecimal]
 
     @property
@@ -50,9 +50,14 @@ Entry: TypeAlias = Record | Failure
 def parse_entry(fields: Any) -> Entry | None:
     """None for anything that no run could have stored."""
     try:
-        entry = Failure(**fields) if "error" in fields else Record(**fields)
+        entry: Entry
+        if "error" in fields:
+            entry = Failure(**fields)
+        else:
+            curve = [(spent, distinct, best) for spent, distinct, best in fields["curve"]]
+            entry = Record(**fields | {"curve": curve})
         sound = type(entry.cell) is str and _counts(entry.run, entry.fold) and _is_sound(entry)
-    except (AttributeError, TypeError, ValueError, OverflowError):
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
         return None
     return entry if sound else None
 
@@ -65,12 +70,12 @@ def _is_sound(entry: Entry) -> bool:
         bool(entry.selected and entry.curve and type(entry.split) is str)
         and _counts(entry.evaluations, entry.distinct, *entry.selected)
         and math.isfinite(entry.fitness + entry.seconds)
-        # A score can be undefined on the rows it meets.
-        and all(type(value) in (int, float, list) for each in scores for value in each.values())
-        and all(math.isfinite(spent + distinct + best) for spent, distinct, best in entry.curve)
+        # A score may be NaN, where the rows that it met do not define it.
+        and {type(value) for each in scores for value in each.values()} <= {int, float, list}
+        and math.isfinite(sum(map(sum, entry.curve)))
         and all(int(bits, 16) > 0 and math.isfinite(error) for error, _, bits in entry.front)
     )
 
 
 def _counts(*values: Any) -> bool:
-    return all(type(value) is int and value >= 0 for value in values)
+    return set(map(type, values)) == {int} and min(values) >= 0

@@ -12,8 +12,8 @@ from hbfs.errors import HbfsError
 from hbfs.keywords import Many, Source, StudyKeywords
 from hbfs.search.optimizer import Entrant
 from hbfs.study.execute import Executor
-from hbfs.study.results import runs_frame
 from hbfs.study.runner import prepare_study
+from hbfs.study.runs_frame import runs_frame
 
 
 def run_study(

@@ -40,7 +40,7 @@ class PlannedStudy:
 
     @property
     def total(self) -> int:
-        return len({run for _, run, _ in self.stored.runs_of(self.cells)})
+        return len({run for cell in self.cells for run in cell.run_ids})
 
     @property
     def searched(self) -> dict[RunId, Record]:
@@ -69,23 +69,24 @@ class PlannedStudy:
 
     def run(self, executor: Executor) -> None:
         missing, searched = self.missing, self.searched
-        keys = {run[0] for run in missing}
-        workload = Workload.of(
-            (cell for cell in self.cells if cell.key in keys),
-            self.plan.datasets,
-            {run: searched[run] for run in missing if run in searched},
-        )
+        keys = {key for key, _, _ in missing}
+        cells = {cell.key: cell for cell in self.cells if cell.key in keys}
+        digests = {cell.dataset.digest for cell in cells.values()}
+        datasets = {digest: self.plan.datasets[digest] for digest in digests}
+        to_judge = {run: searched[run] for run in missing if run in searched}
+        workload = Workload(cells, datasets, self.plan.splits, to_judge)
         self.store.check_writable()
         with executor.start(workload, missing) as entries:
-            self._enrol()
+            workload.check_optimizers()
+            self._update_manifest()
             self._copy_borrowed()
-            versions = library_versions()
+            versions = _library_versions()
             with self.store.journal(versions) as append:
                 for entry in entries:
                     append(entry)
                     self.stored.add(entry, versions)
 
-    def _enrol(self) -> None:
+    def _update_manifest(self) -> None:
         def change(manifest: Manifest) -> Manifest:
             if self.config.values:
                 return manifest.replaced(self.plan.cells, self.config.plain)
@@ -93,8 +94,8 @@ class PlannedStudy:
             return manifest.extended(self.cells)
 
         before, after = (
-            {run for _, run, record in self.stored.runs_of(state.cells) if record}
-            for state in self.store.revise(change)
+            self.stored.records.keys() & (run for cell in manifest.cells for run in cell.run_ids)
+            for manifest in self.store.revise(change)
         )
         self.set_aside = len(before - after)
 
@@ -140,7 +141,7 @@ def prepare_study(
     return study
 
 
-def library_versions() -> Versions:
+def _library_versions() -> Versions:
     libraries = ["numpy", "numba", "scipy", "scikit-learn"]
     libraries += [adapted for adapted in ("niapy", "mealpy") if adapted in sys.modules]
     return {

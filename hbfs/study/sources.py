@@ -141,7 +141,7 @@ def _is_table(source: Any) -> bool:
 
 
 def _located(source: Any, folder: Path) -> str:
-    """What means the same data from any working folder."""
+    """A bundled name, an address or an absolute path, which hold in any working folder."""
     if isinstance(source, str):
         if is_bundled(source):
             return entry(source).name
@@ -174,7 +174,7 @@ def reload(info: DatasetInfo, given: Dataset | None = None) -> Dataset:
 
 
 def _readings(info: DatasetInfo) -> Iterator[Dataset]:
-    """Today's, and then format 1's. Where today's is refused, that is the error."""
+    """The source as it is read today, then as format 1 read it. Only today's error is raised."""
     refusal = None
     for options in (info.options, former_reading(info)):
         try:

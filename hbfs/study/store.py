@@ -1,9 +1,9 @@
 """A study's folder: its manifest and its journals."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from itertools import product
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -36,14 +36,31 @@ class Stored:
 
     def runs_of(self, cells: Iterable[Cell]) -> Iterator[tuple[Cell, RunId, Record | None]]:
         for cell in cells:
-            for run in product([cell.key], range(cell.runs), range(cell.folds)):
+            for run in cell.run_ids:
                 yield cell, run, self.records.get(run)
+
+    def records_of(self, cell: Cell) -> list[Record]:
+        return [self.records[run] for run in cell.run_ids if run in self.records]
 
     def unfinished(self, cells: Iterable[Cell]) -> Iterator[tuple[Cell, RunId]]:
         """The runs that lack their search, or a judge's scores."""
-        for cell, run, record in self.runs_of(cells):
-            if not record or any(cell.judge_key(j) not in record.judged for j in cell.judges):
-                yield cell, run
+        for cell in cells:
+            judges = set(map(cell.judge_key, cell.judges))
+            for run in cell.run_ids:
+                if run not in self.records or not judges <= self.records[run].judged.keys():
+                    yield cell, run
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For building many small objects that hold no cycles: sweeping them doubles the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 class Store:
@@ -63,12 +80,14 @@ class Store:
         hint = f" Did you mean {' or '.join(inside)}?" if inside else ""
         raise HbfsError(f"There is no study in {self.directory}: it has no {MANIFEST}.{hint}")
 
+    @collector_paused()
     def read(self) -> Stored:
         stored = Stored()
         renamed = self.manifest().former_keys if self.exists() else {}
         for path in sorted(self._journals.glob("[!.]*.jsonl")):
             for entry, versions in read_journal(path):
-                stored.add(entry._replace(cell=renamed.get(entry.cell, entry.cell)), versions)
+                key = renamed.get(entry.cell)
+                stored.add(entry._replace(cell=key) if key else entry, versions)
         return stored
 
     def check_writable(self) -> None:

@@ -22,7 +22,7 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verification:
     total: int
     recomputed: int
     problems: list[str]  # one for each run that differs or is absent
@@ -30,7 +30,7 @@ class Verdict:
 
 def verify_study(
     directory: str | Path, executor: Executor, sample: int | None = None, trusted: bool = False
-) -> Verdict:
+) -> Verification:
     """Writes nothing. A sample limits what is recomputed; every run must still be present."""
     store = Store(directory)
     cells, stored = store.manifest().cells, store.read()
@@ -47,19 +47,20 @@ def verify_study(
         raise HbfsError(f"{directory} holds no runs to verify.")
     runs = list(present) if sample is None else _sample(present, sample)
     judged = {(run[0], key) for run in runs for key in stored.records[run].judged}
-    needed = [
-        replace(cell, judges=[j for j in cell.judges if (key, cell.judge_key(j)) in judged])
+    # A judge that has scored none of these runs has nothing to be compared with.
+    needed = {
+        key: replace(cell, judges=[j for j in cell.judges if (key, cell.judge_key(j)) in judged])
         for key, cell in {run[0]: present[run] for run in runs}.items()
-    ]
+    }
     if not trusted:
-        refuse_unknown_code(needed, store.directory)
-    sources = {cell.dataset.digest: cell.dataset for cell in needed}
+        refuse_unknown_code(needed.values(), store.directory)
+    sources = {cell.dataset.digest: cell.dataset for cell in needed.values()}
     datasets = {digest: reload(info) for digest, info in sources.items()}
-    with executor.start(Workload.of(needed, datasets), runs) as entries:
+    with executor.start(Workload(needed, datasets), runs) as entries:
         for entry in entries:
             if differences := "; ".join(_differences(stored.records[entry.id], entry)):
                 problems.append(f"{_where(present[entry.id], entry.id)}: {differences}")
-    return Verdict(total, len(runs), sorted(problems))
+    return Verification(total, len(runs), sorted(problems))
 
 
 def _where(cell: Cell, run: RunId) -> str:
@@ -67,7 +68,7 @@ def _where(cell: Cell, run: RunId) -> str:
 
 
 def _sample(present: dict[RunId, Cell], size: int) -> list[RunId]:
-    """Each algorithm and protocol in turn gives its next run, in the order of a checksum."""
+    """Spread evenly over algorithms and protocols; a checksum's order is random, but fixed."""
     strata = defaultdict(list)
     for run in sorted(present, key=lambda run: checksum(present[run].place, *run[1:])):
         strata[present[run].algorithm.label, present[run].protocol].append(run)
@@ -99,9 +100,11 @@ def _facts(record: Record) -> dict[str, Any]:
 
 
 def _agree(was: Any, now: Any) -> bool:
-    if isinstance(was, list) and isinstance(now, list):
+    if was == now:
+        return True
+    if isinstance(was, list | tuple) and isinstance(now, list | tuple):
         return len(was) == len(now) and all(map(_agree, was, now))
     if isinstance(was, float) and isinstance(now, float):
         undefined = math.isnan(was) and math.isnan(now)
         return undefined or math.isclose(was, now, rel_tol=_ROUNDING, abs_tol=_ROUNDING)
-    return bool(was == now)
+    return False

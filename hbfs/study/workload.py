@@ -2,23 +2,27 @@
 
 import re
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import dropwhile
 
+from hbfs import __version__
 from hbfs.data.dataset import Dataset
-from hbfs.resources import PACKAGE
+from hbfs.resources import PACKAGE, source_digest
+from hbfs.run.candidates import Candidates
 from hbfs.run.limits import Limits
+from hbfs.run.splits import Split
 from hbfs.scoring.scorer import make_scorer
+from hbfs.search.plugins import plugin_errors
 from hbfs.study.cell import Cell
 from hbfs.study.compute import compute_records
 from hbfs.study.cost import judging_seconds, search_seconds
-from hbfs.study.plan import typical_split
 from hbfs.study.record import Entry, Failure, Record, RunId
+from hbfs.study.typical_splits import TypicalSplits
 
 LONG_RUN = 5.0  # estimated seconds, from which a run tells of its progress
-# Between quotes a folder's name may hold spaces.
+# The folders of a path in a traceback. Only a path between quotes may hold spaces.
 _FOLDERS = re.compile(
     r"""(?<=["']) (?:[A-Za-z]:)? [/\\] (?:[^"'/\\\n]* [/\\])+
     | (?<=[\s(=]) (?:[A-Za-z]:)? [/\\] (?:[^\s"'/\\]+ [/\\])+""",
@@ -26,35 +30,34 @@ _FOLDERS = re.compile(
 )
 
 
+def release() -> str:
+    """What a worker must share with its coordinator; two checkouts of a version may differ."""
+    deciding = (f"{package}/**/*.py" for package in ("spec", "scoring", "search", "run"))
+    return f"hbfs {__version__} (source {source_digest(*deciding)})"
+
+
 @dataclass(frozen=True)
 class Workload:
     cells: dict[str, Cell]  # by key
     datasets: dict[str, Dataset]  # by digest
+    splits: TypicalSplits = field(default_factory=TypicalSplits)
     searched: dict[RunId, Record] = field(default_factory=dict)  # that lack only a judge's scores
-
-    @classmethod
-    def of(
-        cls,
-        cells: Iterable[Cell],
-        datasets: Mapping[str, Dataset],
-        searched: Mapping[RunId, Record] = {},
-    ) -> "Workload":
-        by_key = {cell.key: cell for cell in cells}
-        digests = {cell.dataset.digest for cell in by_key.values()}
-        return cls(by_key, {digest: datasets[digest] for digest in digests}, dict(searched))
 
     @cached_property
     def _costs(self) -> dict[str, tuple[float, float]]:
         """Of one run of each cell: its search, and its judges."""
-        typical = cache(lambda digest, protocol: typical_split(self.datasets[digest], protocol))
         costs = {}
         for key, cell in self.cells.items():
-            digest = cell.dataset.digest
-            run = cell, self.datasets[digest], typical(digest, cell.protocol)
+            run = cell, *self._typical_run(cell)
             costs[key] = search_seconds(*run), judging_seconds(*run)
         return costs
 
+    def _typical_run(self, cell: Cell) -> tuple[Dataset, Split]:
+        dataset = self.datasets[cell.dataset.digest]
+        return dataset, self.splits.of(dataset, cell.protocol).split
+
     def cost(self, run: RunId) -> float:
+        """Estimated seconds."""
         search, judging = self._costs[run[0]]
         return judging if run in self.searched else search + judging
 
@@ -62,16 +65,44 @@ class Workload:
         """Whether it runs code from outside hbfs, which may take its process down."""
         return bool(self.cells[run[0]].algorithm.source)
 
-    def warm(self) -> None:
-        """Compiles each scorer once, for workers to load, and refuses a model that cannot work."""
+    def batches(self, runs: Iterable[RunId], seconds: float) -> Iterator[list[RunId]]:
+        """Short runs go to a worker together, since each message costs time."""
+        batch, cost = [], 0.0
+        for run in runs:
+            # A plug-in may be far slower than its estimate, or end its worker.
+            if self.is_foreign(run):
+                yield [run]
+                continue
+            batch.append(run)
+            if (cost := cost + self.cost(run)) >= seconds:
+                yield batch
+                batch, cost = [], 0.0
+        if batch:
+            yield batch
+
+    def check_optimizers(self) -> None:
+        """Lets each refuse its problem. The built-in ones compile as they do so."""
+        for cell in self.cells.values():
+            (dataset, split), settings = self._typical_run(cell), cell.effective.unpacked()
+            with plugin_errors(f"{cell.algorithm.label} cannot run on {cell.dataset.name}"):
+                candidates = Candidates.of(dataset, settings, None)
+                candidates.problem(cell.algorithm.build(), split.inner, settings)
+
+    def build_scorers(self) -> None:
+        """Compiles each once, for workers to load, and refuses a model that cannot work."""
         needs = {
             (cell.dataset.digest, replace(cell.effective, estimator=estimator)): cell
             for cell in self.cells.values()
             for estimator in (cell.settings.estimator, *cell.judges)
         }
-        for (digest, settings), cell in needs.items():
-            dataset = self.datasets[digest]
-            make_scorer(dataset, typical_split(dataset, cell.protocol).inner, settings.unpacked())
+        for (_, settings), cell in needs.items():
+            dataset, split = self._typical_run(cell)
+            make_scorer(dataset, split.inner, settings.unpacked())
+
+    def compute_batch(
+        self, runs: Iterable[RunId], report: Callable[[float], None] | None = None
+    ) -> list[Entry]:
+        return [entry for run in runs for entry in self.compute(run, report)]
 
     def compute(self, run: RunId, report: Callable[[float], None] | None = None) -> list[Entry]:
         """Its record, its failure, or both where a judge failed.

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from hbfs.analysis.contrast import against, bounded_mean, contrast
+from hbfs.analysis.contrast import against, contrast
 from hbfs.analysis.metrics import FITNESS, SIZE
+from hbfs.analysis.statistics import bounded_mean
 
 
 def runs(fitness):

@@ -34,12 +34,26 @@ def test_demsar_wilcoxon():
 def test_demsar_friedman():
     ranked_as_he_did = DEMSAR.copy()
     ranked_as_he_did[12, 2] = 0.9751
-    plain = statistics.friedman(ranked_as_he_did, correct_ties=False)
-    assert plain.mean_ranks == pytest.approx([3.143, 2.000, 2.893, 1.964], abs=5e-4)
-    assert (plain.chi_square, plain.f) == pytest.approx((9.28, 3.69), abs=5e-3)
-    assert plain.degrees == (3, 39)
-    assert plain.f_p == pytest.approx(stats.f.sf(3.6863, 3, 39), rel=1e-3)
-    assert statistics.friedman(ranked_as_he_did).chi_square == pytest.approx(10.2283, abs=5e-5)
+    found = statistics.friedman(ranked_as_he_did)
+    assert found.mean_ranks == pytest.approx([3.143, 2.000, 2.893, 1.964], abs=5e-4)
+    # His 9.28 is not corrected for ties.
+    ties = np.mean([stats.tiecorrect(stats.rankdata(row)) for row in ranked_as_he_did])
+    assert found.chi_square * ties == pytest.approx(9.28, abs=5e-3)
+    assert found.f == pytest.approx(13 * 10.2283 / (42 - 10.2283), abs=5e-4)
+    assert found.degrees == (3, 39)
+    assert found.f_p == pytest.approx(stats.f.sf(found.f, 3, 39))
+
+
+def test_ranks_the_sign_test_and_the_false_discovery_rate_agree_with_scipy():
+    rng = np.random.default_rng(0)
+    for size in range(1, 30):
+        values, wins = rng.integers(1, 9, size) / 8, rng.integers(size + 1)
+        assert ranks(values).tolist() == stats.rankdata(values).tolist()
+        adjusted = stats.false_discovery_control(values**4)
+        assert statistics.benjamini_hochberg(values**4) == pytest.approx(np.atleast_1d(adjusted))
+        p = statistics.sign_test(Tally(wins, 2, size - wins))
+        assert p == pytest.approx(stats.binomtest(wins, size).pvalue)
+    assert statistics.sign_test(Tally(0, 3, 0)) == 1
 
 
 def test_friedman_agrees_with_scipy():

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hbfs.study.results import COLUMNS, Study
+from hbfs.study.results import Study
+from hbfs.study.runs_frame import COLUMNS
 
 AWKWARD_NAMES = [
     "_a_b & c%",

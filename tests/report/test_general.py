@@ -18,8 +18,10 @@ from tests.report.support import drawn, table, texts
 
 def test_cells_hold_mean_and_sample_deviation_with_the_best_by_direction(invent_runs):
     runs = invent_runs("ab", 2, 2).assign(fitness=[0.1, 0.3, 0.4, 0.4, 0.5, 0.7, 0.3, 0.1])
-    result = dataset_table(runs, FITNESS, "t", "T", spread=True)
-    assert texts(result.rows[0][1:]) == ["0.2000 ± 0.1414", "0.4000 ± 0.0000"]
+    result = dataset_table(runs, FITNESS, "t", "T")
+    assert texts(result.rows[0][1:]) == ["0.2000", "0.4000"]
+    deviations = dataset_table(runs, FITNESS, "t", "T", statistic="std")
+    assert texts(deviations.rows[0][1:]) == ["0.1414", "0.0000"]
     assert texts(result.footer[0][1:]) == ["0.4000", "0.3000"]
     best = [[cell.best for cell in row[1:]] for row in (*result.rows, *result.footer)]
     assert best == [[True, False], [False, True], [False, True]]

@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
-from hbfs.report.document import Cell, Document, Figure, Passage, Section, Table, Verbatim
+from hbfs.report.document import Cell, Document, Figure, Passage, Section, Table
 from hbfs.report.render.drawing import render_figure
 from hbfs.report.render.html import render_html
 from hbfs.report.render.markdown import render_markdown
@@ -63,13 +63,12 @@ def test_terminal_shows_names_as_text(awkward_names):
 
 def test_markdown_shows_names_as_text(awkward_names):
     paragraphs = [*awkward_names, "- a", "1. a", "# a", "[a](b)", "~~a~~", "&amp;", "    a"]
-    source = render_markdown(alone(names_table(awkward_names), *paragraphs, Verbatim("```\n<b>")))
+    source = render_markdown(alone(names_table(awkward_names), *paragraphs))
     page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(source)
     cells = [unescape(cell) for cell in re.findall(r"<td[^>]*>([^<]*)</td>", page)]
     assert cells == [name for name in awkward_names for _ in range(len(awkward_names) + 1)]
     found = [unescape(text) for text in re.findall(r"<p>([^<]*)</p>", page)]
     assert found == [text.strip() for text in paragraphs]
-    assert "<code>```\n&lt;b&gt;\n</code>" in page
 
 
 def test_csv_holds_numbers_and_no_formula():
@@ -102,7 +101,7 @@ def compile_latex(folder, name):
 def test_latex_fits_and_shows_names_as_text(tmp_path, awkward_names):
     listing = Table("names", "Table 3. N_1", ["(a)"], [[name] for name in awkward_names])
     prose = Table("prose", "P", ["a", "b"], [["x" * 300, "long words " * 40]] * 12)
-    blocks = listing, prose, large_table(70), *awkward_names, Verbatim("\\end{verbatim}\n\n [a]")
+    blocks = listing, prose, large_table(70), *awkward_names
     write_report(alone(*blocks), tmp_path, "latex")
     text = compile_latex(tmp_path, "report")
     assert len(re.findall(r"±\s*10\.25", text)) == 70 * 20

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from hbfs.study.results import open_study
@@ -63,7 +64,7 @@ class Cluster:
             worker.kill()
         wait_until(lambda: len(self.client.nthreads()) == left)
 
-    def cargo(self):
+    def workloads(self):
         names = self.client.run_on_scheduler(
             lambda dask_scheduler: [*dask_scheduler.worker_plugins]
         )
@@ -90,7 +91,27 @@ def test_records_equal_a_local_studys_with_no_shared_files(cluster):
     hbfs(f"{command} --scheduler {cluster.address} --out remote")
     assert outcomes("remote") == outcomes("local")
     assert "no difference" in hbfs(f"verify local --scheduler {cluster.address}")
-    assert cluster.cargo() == []
+    assert cluster.workloads() == []
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--algo nsga2,portfolio,lasso --dataset wine --outer 2 --inner loo",
+        "--algo bssa --dataset t.csv --time day --task regression --estimator ridge --judge knn "
+        "--scoring mae --outer 2 --inner 0.3 --prefilter anova:3",
+        "--algo bssa --dataset wine --estimator tree --protocol nested",
+    ],
+    ids=["entrants", "regression", "scikit-learn"],
+)
+def test_any_entrant_protocol_and_model_gives_the_local_records(cluster, options):
+    table = np.random.default_rng(0).normal(size=(60, 6))
+    table[:, 0], table[:, -1] = np.arange(60), table[:, 1:].sum(axis=1)
+    np.savetxt("t.csv", table, "%.5g", ",", header="day,a,b,c,d,y", comments="")
+    command = f"run {options} --runs 1 {GRID}"
+    hbfs(f"{command} --jobs 1 --out local")
+    hbfs(f"{command} --scheduler {cluster.address} --out remote")
+    assert outcomes("remote") == outcomes("local") != []
 
 
 def test_a_failing_plugin_fails_its_own_runs(cluster):
@@ -126,9 +147,9 @@ def test_what_a_killed_coordinator_left_is_cleared_by_the_next(cluster):
     with started(command):
         wait_until(lambda: any(Path().glob("began-*")))
     Path("hold").unlink()
-    assert len(cluster.cargo()) == 1
+    assert len(cluster.workloads()) == 1
     hbfs(command)
-    assert cluster.cargo() == []
+    assert cluster.workloads() == []
 
 
 def test_a_worker_of_another_version_is_refused_whenever_it_joins(tmp_path_factory):
@@ -138,7 +159,7 @@ def test_a_worker_of_another_version_is_refused_whenever_it_joins(tmp_path_facto
     with running_cluster(tmp_path_factory.mktemp("strange")) as cluster:
         command = f"run --algo bssa --dataset zoo --scheduler {cluster.address}"
         with started(f"{command} --out late") as process:
-            wait_until(cluster.cargo)
+            wait_until(cluster.workloads)
             cluster.add_workers(env=environment)
             late = process.communicate()[0]
         early = refusal(f"{command} --out early")
@@ -171,7 +192,7 @@ def test_losing_the_scheduler_gives_one_message(tmp_path_factory):
         running_cluster(tmp_path_factory.mktemp("doomed")) as cluster,
         started(f"run --algo bssa --dataset zoo --scheduler {cluster.address}") as process,
     ):
-        wait_until(cluster.cargo)
+        wait_until(cluster.workloads)
         cluster.client.close()
         cluster.scheduler.kill()
         output = process.communicate()[0]
@@ -194,5 +215,5 @@ def test_ctrl_c_takes_the_work_back_and_the_same_command_resumes(cluster):
         Path("hold").unlink()
     assert process.returncode == 130
     assert output == "\nInterrupted. 0 of 4 runs are stored in s; the same command resumes.\n"
-    assert cluster.cargo() == []
+    assert cluster.workloads() == []
     assert "4 computed" in hbfs(remote)

@@ -15,6 +15,8 @@ import pytest
 from hbfs import load_results
 from hbfs.study import local
 from hbfs.study.results import open_study
+from hbfs.study.runner import prepare_study
+from hbfs.study.workload import Workload
 from tests.study.support import (
     SMALL,
     copy_of_the_package,
@@ -45,7 +47,7 @@ def test_workers_give_what_one_process_gives(monkeypatch):
     command = f"run --algo hbcssdbo,auto --dataset zoo,wine {SMALL}"
     hbfs(f"{command} --out alone")
     monkeypatch.setattr(local, "WORTH_WORKERS", 0)
-    monkeypatch.setattr(local.Workload, "compute", lambda *_: pytest.fail("not in a worker"))
+    monkeypatch.setattr(Workload, "compute", lambda *_: pytest.fail("not in a worker"))
     hbfs(f"{command} --jobs 2 --out workers")
     assert outcomes("workers") == outcomes("alone")
     assert not [one for one in psutil.Process().children() if "hbfs.study.worker" in one.cmdline()]
@@ -129,12 +131,20 @@ def test_a_built_in_run_whose_worker_is_killed_is_repeated(monkeypatch):
     command = f"run --algo {plugin} {GRID} --runs 3"
     hbfs(f"{command} --jobs 1 --out whole")
     monkeypatch.setattr(local, "WORTH_WORKERS", 0)
-    monkeypatch.setattr(local.Workload, "is_foreign", lambda *_: False)
-    monkeypatch.setattr(local.Workload, "compute", lambda *_: pytest.fail("not in a worker"))
+    monkeypatch.setattr(Workload, "is_foreign", lambda *_: False)
+    monkeypatch.setattr(Workload, "compute", lambda *_: pytest.fail("not in a worker"))
     Path("once").touch()
     hbfs(f"{command} --jobs 2 --out s")
     assert not Path("once").exists()
     assert outcomes("s") == outcomes("whole")
+
+
+def test_short_runs_share_a_batch_but_a_plugins_go_alone():
+    study = prepare_study(algorithms=["bssa", write_plugin()], datasets="zoo", protocols="paper")
+    workload = Workload({cell.key: cell for cell in study.cells}, study.plan.datasets)
+    built_in, foreign = study.missing[:10], study.missing[10:12]
+    batches = workload.batches([*built_in, *foreign], 3.5 * workload.cost(built_in[0]))
+    assert list(batches) == [built_in[:4], built_in[4:8], foreign[:1], foreign[1:], built_in[8:]]
 
 
 def test_a_full_disk_gives_one_message_and_a_store_that_opens_and_resumes():

@@ -4,17 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from hbfs.analysis.chosen_features import subset_masks
-from hbfs.analysis.contrast import bounded_mean
-from hbfs.analysis.metrics import ABSENT, Metric
+from hbfs.analysis.chosen_features import stability_of
+from hbfs.analysis.metrics import ABSENT, STABILITY
+from hbfs.analysis.statistics import bounded_mean
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.papers.audit.picks import pick_blocks
 from hbfs.report.document import Block, Cell, Section
 from hbfs.report.sections.differences import INTERVALS
 from hbfs.report.sections.tables import estimate_cell, matrix_table
-from hbfs.run.stability import stability
-
-_INDEX = Metric("stability", "stability", True, 2)
 
 
 def sections(entrants: Entrants, feature_names: Mapping[str, Sequence[str]]) -> list[Section]:
@@ -31,7 +28,7 @@ def sections(entrants: Entrants, feature_names: Mapping[str, Sequence[str]]) -> 
         means = [found.loc[found["algorithm"] == label, "nogueira"] for found in indices.values()]
         if any(map(len, means)):
             rows[label] = [
-                estimate_cell(bounded_mean(own, -1, 1), _INDEX) if len(own) else Cell(ABSENT)
+                estimate_cell(bounded_mean(own, -1, 1), STABILITY) if len(own) else Cell(ABSENT)
                 for own in means
             ]
     protocol, found = next(iter(indices.items()))
@@ -52,7 +49,7 @@ def sections(entrants: Entrants, feature_names: Mapping[str, Sequence[str]]) -> 
     details: list[Block] = [
         matrix_table(
             cells["nogueira"][order],
-            _INDEX,
+            STABILITY,
             "stability-datasets",
             f"Nogueira's index under {protocol}, by dataset, ± its standard error",
             columns=entrants.names,
@@ -75,7 +72,7 @@ def _indices(searches: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     rows = [
         (label, dataset, *found)
         for label, runs in searches.items()
-        for dataset, own in runs.groupby("dataset", sort=False)
-        if (found := stability(subset_masks(own["selected"], own["n_features"].iloc[0])))
+        for dataset, own in runs[["selected", "n_features"]].groupby(runs["dataset"], sort=False)
+        if (found := stability_of(own))
     ]
     return pd.DataFrame(rows, columns=["algorithm", "dataset", "nogueira", "standard_error"])

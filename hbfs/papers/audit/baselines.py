@@ -40,6 +40,7 @@ def _gains(entrants: Entrants) -> list[Block]:
     scope = ", on Liu & Ren's datasets" if datasets[0] in own else ""
     blocks: list[Block] = []
     panels = {}
+    direction = [] if metric.higher_is_better else ["Below zero is better: the error falls."]
     for protocol in entrants.heldout_protocols:
         searches = {
             label: runs[runs["dataset"].isin(datasets)]
@@ -58,11 +59,14 @@ def _gains(entrants: Entrants) -> list[Block]:
             f"Held-out gain over all features under {protocol}{scope}",
             ["Datasets", metric.label, "Mean gain", "Median gain", *TESTED, _KEPT.label],
             rows,
-            [f"{INTERVALS} The median is over datasets too, and p is Wilcoxon's."],
+            [f"{INTERVALS} The median is over datasets too, and p is Wilcoxon's.", *direction],
         )
     if panels:
         axis = f"Gain in {metric.title}{' (points)' * bool(metric.unit)}"
-        title, notes = f"Held-out gain over all features{scope}", entrants.notes(entrants.main)
+        title, notes = (
+            f"Held-out gain over all features{scope}",
+            direction + entrants.notes(entrants.main),
+        )
         blocks.append(interval_figure(panels, metric, axis, "gain", title, notes))
     return blocks
 

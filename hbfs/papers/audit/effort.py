@@ -5,17 +5,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from hbfs.analysis.contrast import (
-    Contrast,
-    against,
-    bounded_mean,
-    by_algorithm,
-    contrast,
-    holm_adjusted,
-)
+from hbfs.analysis.contrast import Contrast, against, contrast, holm_adjusted
 from hbfs.analysis.metrics import DISTINCT, EVALUATIONS, Metric
 from hbfs.analysis.regret import at_equal_distinct
-from hbfs.analysis.summary import paired, sample_curves, widest_block
+from hbfs.analysis.statistics import bounded_mean
+from hbfs.analysis.summary import by_algorithm, paired, sample_curves, widest_block
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.papers.audit.quality import CONTROL, FINE_FITNESS
 from hbfs.report.document import Block, Cell, Figure, Section
@@ -122,8 +116,5 @@ def _figure(entrants: Entrants, measured: pd.DataFrame) -> Figure:
         "stands at a search's mean spending; a run that has ended keeps its last value. "
         "A curve may start above the frame."
     )
-    title, notes = (
-        "Quality against the two counts of effort",
-        [note, *entrants.notes(list(searches))],
-    )
-    return Figure("effort-curves", title, draw, (9, 4 + legend_height(names, 9)), notes)
+    title, notes = "Quality against the two counts of effort", entrants.notes(list(searches))
+    return Figure("effort-curves", title, draw, (9, 4 + legend_height(names, 9)), [note, *notes])

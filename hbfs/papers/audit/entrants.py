@@ -4,12 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from hbfs.analysis.contrast import by_algorithm
-from hbfs.analysis.metrics import (
-    HELDOUT_SCORE,
-    SEARCH_SCORE,
-    for_scoring,
-)
+from hbfs.analysis.metrics import HELDOUT_SCORE, SEARCH_SCORE, for_scoring
+from hbfs.analysis.summary import by_algorithm
 from hbfs.report.document import Block, Cell, Table
 from hbfs.report.prose import joined
 from hbfs.report.sections.tables import RECONSTRUCTION_NOTE, titles

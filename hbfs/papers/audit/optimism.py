@@ -22,12 +22,16 @@ def section(entrants: Entrants) -> Section:
     for protocol in entrants.searches:
         rows: dict[str, list[Cell | str]] = {}
         for label, means in _means(entrants, protocol).items():
-            gap = mean_interval(means["search_score"] - means["heldout_score"])
+            searched, hidden = (
+                search.sign * means["search_score"],
+                search.sign * means["heldout_score"],
+            )
+            gap = mean_interval(searched - hidden)
             panels.setdefault(protocol, {})[entrants.names[label]] = gap
             rows[label] = [
                 count_cell(len(means)),
-                number_cell(means["search_score"].mean(), search),
-                number_cell(means["heldout_score"].mean(), heldout),
+                number_cell(searched.mean(), search),
+                number_cell(hidden.mean(), heldout),
                 estimate_cell(gap, search, signed=True),
             ]
         notes = [INTERVALS]

@@ -10,6 +10,7 @@ from hbfs.analysis.chosen_features import subset_masks
 from hbfs.analysis.metrics import Metric
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.report.document import Block, Cell, Figure, Table
+from hbfs.report.sections.panels import shortened
 from hbfs.report.sections.tables import number_cell
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def _figure(
             axes.set_title(dataset, fontsize=9)
             axes.set_yticks(range(len(searches)), searches, fontsize=7)
             if len(frame) <= _MOST_NAMED:
-                short = [_shortened(name) for name in frame.index]
+                short = [shortened(name, _LONGEST_NAME) for name in frame.index]
                 axes.set_xticks(range(1, len(frame) + 1), short, rotation=90, fontsize=6)
             else:
                 axes.set_xlabel("Feature number")
@@ -95,7 +96,3 @@ def _figure(
     title = f"How often each feature is picked under {protocol}: {', '.join(shares)}"
     size = (1.8 + 3.8 * across, down * (1.1 + 0.13 * max(4, len(searches))))
     return Figure(f"picks-{number}", title, draw, size, ["Grey rows have no runs.", *notes])
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from hbfs.analysis.comparison import mean_ranks
-from hbfs.analysis.contrast import against, by_algorithm
-from hbfs.analysis.metrics import ABSENT, FITNESS, Metric
-from hbfs.analysis.summary import by_dataset, paired, widest_block
+from hbfs.analysis.contrast import against
+from hbfs.analysis.metrics import ABSENT, FITNESS, RANK, Metric
+from hbfs.analysis.summary import by_algorithm, by_dataset, paired, widest_block
 from hbfs.messages import counted
 from hbfs.papers.audit.entrants import BASELINES, Entrants
 from hbfs.report.document import Cell, Section
@@ -17,7 +17,6 @@ from hbfs.report.sections.tables import best_cells, estimate_cell
 
 CONTROL = "auto"
 SMALL = 18  # features
-_RANK = Metric("rank", "mean rank", False, 2)
 FINE_FITNESS = Metric("fitness", "fitness", False, 5)
 
 
@@ -36,7 +35,7 @@ def ranking_section(entrants: Entrants) -> Section:
     pairs |= against(searches, FITNESS, BASELINES, control)
     means = best_cells(scores.mean()[ranks.index], FITNESS)
     rows: dict[str, list[Cell | str]] = {}
-    for label, rank, mean in zip(ranks.index, best_cells(ranks, _RANK), means, strict=True):
+    for label, rank, mean in zip(ranks.index, best_cells(ranks, RANK), means, strict=True):
         rows[label] = [rank, mean, Cell(ABSENT), ABSENT, Cell(ABSENT)]
         if pair := pairs.get(label):
             gap = estimate_cell(pair.difference, FINE_FITNESS, signed=True)
@@ -53,7 +52,7 @@ def ranking_section(entrants: Entrants) -> Section:
     if absent := [entrants.names[label] for label in searched if label not in ranks]:
         notes.append(f"Left out, for missing runs or another k or α: {joined(absent)}.")
     heading = f"Rank in mean fitness under {protocol}, over {counted(len(scores), 'dataset')}"
-    header = [_RANK.label, "Mean fitness", f"Minus {name}'s", *TESTED]
+    header = [RANK.label, "Mean fitness", f"Minus {name}'s", *TESTED]
     return Section(title, entrants.table("fitness-rank", heading, header, rows, notes))
 
 

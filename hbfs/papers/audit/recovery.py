@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 
 from hbfs.analysis.chosen_features import recovery
-from hbfs.analysis.contrast import bounded_mean
 from hbfs.analysis.metrics import Metric
+from hbfs.analysis.statistics import bounded_mean, share_interval
 from hbfs.data import catalogue
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.papers.verdicts import on_benchmarks
 from hbfs.report.document import Block, Cell, Section, Table
-from hbfs.report.sections.optimum import share_interval
 from hbfs.report.sections.tables import count_cell, estimate_cell
 
 _PERCENT = Metric("share", "share", True, 0, "%")

@@ -4,9 +4,17 @@ from functools import partial
 
 import pandas as pd
 
-from hbfs.analysis.contrast import against, by_algorithm
-from hbfs.analysis.metrics import FITNESS, HELDOUT_ERROR, SEARCH_ERROR, SIZE, SIZE_RATIO, Metric
-from hbfs.analysis.summary import by_dataset, common_datasets
+from hbfs.analysis.contrast import against
+from hbfs.analysis.metrics import (
+    FITNESS,
+    HELDOUT_ERROR,
+    SEARCH_ERROR,
+    SIZE,
+    SIZE_RATIO,
+    Metric,
+    for_scoring,
+)
+from hbfs.analysis.summary import by_algorithm, by_dataset, common_datasets
 from hbfs.analysis.ties import TOLERANCE
 from hbfs.papers.claims import claims_table, overview
 from hbfs.papers.khafaga2023.threshold import featured, threshold_blocks
@@ -50,6 +58,7 @@ def _sections(paper: Paper, stored: pd.DataFrame) -> list[Section]:
     if runs.empty:
         return [Section("Conclusion", [result, description]), claims]
     error = HELDOUT_ERROR if runs["heldout_score"].notna().all() else SEARCH_ERROR
+    error = for_scoring(error, runs["scoring"].iloc[0])
     stand_ins = "These are stand-ins: the paper's prose names none of its datasets."
     design: list[Block] = [
         f"Tables and figures carry their numbers in Khafaga et al. 2023. {description}",

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from hbfs.analysis.contrast import by_algorithm, contrast
+from hbfs.analysis.contrast import contrast
 from hbfs.analysis.metrics import ABSENT, DISTINCT, EVALUATIONS, FITNESS, SIZE_RATIO, Metric
-from hbfs.analysis.summary import by_dataset, common_datasets, paired
+from hbfs.analysis.summary import by_algorithm, by_dataset, common_datasets, paired
 from hbfs.analysis.ties import TOLERANCE
 from hbfs.papers.verdicts import Paper
 from hbfs.report.document import Block, Cell, Table
@@ -15,7 +15,7 @@ from hbfs.report.sections.differences import INTERVALS
 from hbfs.report.sections.tables import estimate_cell, number_cell, title_notes, titles
 
 RANDOM = "random"
-# Those of the paper's twelve that use the threshold, and their variants that use P1's sigmoid.
+# Those of the paper's twelve that use the threshold, and their variants that use a sigmoid.
 _SIGMOID = {
     name: f"{name}:transfer=s2"
     for name in ("bdto-gw", "bgwo-ga", "bmgwo", "bsfs", "bwoa", "bmvo", "bsbo", "bfa")

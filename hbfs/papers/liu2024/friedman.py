@@ -1,11 +1,12 @@
 """The paper's Tables 11 and 12."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
 from hbfs.analysis import comparison
-from hbfs.analysis.metrics import Metric
+from hbfs.analysis.metrics import RANK, Metric
 from hbfs.analysis.statistics import LEVEL, Untestable
 from hbfs.analysis.summary import by_dataset, paired
 from hbfs.messages import counted
@@ -14,7 +15,7 @@ from hbfs.papers.verdicts import Paper
 from hbfs.report.document import Block, Cell, Table
 from hbfs.report.sections.tables import best_cells, format_p, p_cell, title_notes, titles
 
-_RANK = Metric("rank", "mean rank", False, 3)
+_RANK = replace(RANK, decimals=3)
 
 
 def significance_blocks(

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from hbfs.atomic import write_whole
 from hbfs.errors import HbfsError
+from hbfs.messages import listed
 
 LEDGER = ".hbfs-report.json"
 _MOST_NAMED = 5
@@ -36,11 +37,10 @@ class Folder:
         changed = [name for name in files if self._checksum_of(name) != wanted[name]]
         present = (name for name in changed if (self.directory / name).exists())
         if foreign := [name for name in present if name not in own]:
-            more = len(foreign) - _MOST_NAMED
-            named = ", ".join(foreign[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
             raise HbfsError(
-                f"Nothing was written: in {self.directory}, {named} would be overwritten, but "
-                "hbfs did not write that content. Move it away, or choose another folder."
+                f"Nothing was written: in {self.directory}, {listed(foreign, _MOST_NAMED)} would "
+                "be overwritten, but hbfs did not write that content. Move it away, or choose "
+                "another folder."
             )
         # Old and new checksums both count until the end, in case the writing is interrupted.
         either = {name: [*self.known.get(name, []), new] for name, new in wanted.items()}
@@ -52,6 +52,7 @@ class Folder:
         self._record({name: [new] for name, new in wanted.items()})
 
     def _holds(self, name: str) -> bool:
+        """A ledger may come from anyone, so it has no say outside its folder."""
         return not Path(name).is_absolute() and ".." not in Path(name).parts
 
     def _checksum_of(self, name: str) -> str | None:

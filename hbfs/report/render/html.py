@@ -7,10 +7,10 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from hbfs.messages import one_line
-from hbfs.report.document import Document, Figure, Passage, Table, Verbatim
+from hbfs.report.document import Document, Figure, Passage, Table
 from hbfs.report.render.drawing import render_figure
 
-_BLOCKS = Table, Figure, Passage, Verbatim
+_BLOCKS = Table, Figure, Passage
 
 
 def render_html(document: Document, images: Mapping[str, bytes] | None = None) -> str:

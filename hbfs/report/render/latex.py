@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from hbfs.messages import one_line
-from hbfs.report.document import Block, Cell, Document, Figure, Passage, Section, Table, Verbatim
+from hbfs.report.document import Block, Cell, Document, Figure, Passage, Section, Table
 from hbfs.report.render.latex_text import CHARACTER_MACRO, escape
 from hbfs.report.render.table_layout import Column, fit, wrap
 
@@ -90,13 +90,6 @@ def _block(block: Block, references: Collection[str]) -> str:
         graphic = rf"\includegraphics[{size}]{{figures/{block.name}.pdf}}"
         caption = rf"\caption{{{escape(block.title)}}}"
         return _environment("figure*", "tp", [caption, graphic, *_notes(block.notes)])
-    if isinstance(block, Verbatim):
-        lines = (
-            re.sub("^ +", lambda indent: "~" * len(indent[0]), escape(line))
-            for line in block.text.splitlines()
-        )
-        body = "\\\\\n".join(rf"\mbox{{}}{line}" for line in lines)
-        return f"{{\\footnotesize\\ttfamily\\raggedright\n{body}\\par}}"
     if isinstance(block, Passage):
         return "\n\n".join(_cited(escape(text), references) for text in block.paragraphs)
     return escape(block)

@@ -5,7 +5,7 @@ import re
 from tabulate import tabulate
 
 from hbfs.messages import one_line
-from hbfs.report.document import Block, Cell, Document, Figure, Passage, Section, Table, Verbatim
+from hbfs.report.document import Block, Cell, Document, Figure, Passage, Section, Table
 
 
 def render_markdown(document: Document) -> str:
@@ -15,7 +15,7 @@ def render_markdown(document: Document) -> str:
         parts.append("## Appendix")
         parts += (part for section in document.appendix for part in _section(section, "###"))
     if document.references:
-        parts += ["## References", _block(Verbatim(document.bibtex))]
+        parts += ["## References", f"```\n{document.bibtex}\n```"]
     return "\n\n".join(parts) + "\n"
 
 
@@ -57,9 +57,6 @@ def _block(block: Block) -> str:
     if isinstance(block, Figure):
         title, notes = escape(block.title), _paragraph(" ".join(block.notes))
         return f"**{title}**\n\n![{title}](figures/{block.name}.png)\n\n{notes}"
-    if isinstance(block, Verbatim):
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
-        return f"{fence}\n{block.text.rstrip()}\n{fence}"
     if isinstance(block, Passage):
         return "\n\n".join(map(_paragraph, block.paragraphs))
     return _paragraph(block)

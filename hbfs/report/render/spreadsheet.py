@@ -5,6 +5,7 @@ import io
 import math
 import re
 
+from hbfs.analysis.metrics import ABSENT
 from hbfs.messages import one_line
 from hbfs.report.document import Cell, Table
 
@@ -41,7 +42,7 @@ def _main(cell: Cell) -> str:
     """The number behind a cell, unless its text says more than the number and its details."""
     if cell.value is not None and (cell.details or _NUMBER.fullmatch(cell.text)):
         return _detail(cell.value)
-    return "" if cell.text == "–" else _text(cell.text)
+    return "" if cell.text == ABSENT else _text(cell.text)
 
 
 def _detail(value: float | str | None) -> str:

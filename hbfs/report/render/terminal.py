@@ -9,7 +9,7 @@ import click
 from rich.cells import cell_len
 
 from hbfs.messages import one_line
-from hbfs.report.document import Block, Cell, Document, Passage, Table, Verbatim
+from hbfs.report.document import Block, Cell, Document, Passage, Table
 from hbfs.report.render.table_layout import Column, fit, wrap
 
 _GAP = 2
@@ -56,8 +56,6 @@ class _Page:
             return self.prose(block)
         if isinstance(block, Passage):
             return "\n\n".join(map(self.prose, block.paragraphs))
-        if isinstance(block, Verbatim):
-            return "\n".join(f"    {one_line(line)}" for line in block.text.splitlines())
         return "\n".join(self.table(block)) if isinstance(block, Table) else ""
 
     def table(self, table: Table) -> Iterator[str]:

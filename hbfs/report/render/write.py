@@ -33,7 +33,7 @@ def write_report(
         folder = Folder(Path(directory))
         earlier = {Path(name).suffix for name in folder.own_files()}
         wanted = {*parse_formats(formats), *(f for f in FORMATS if SUFFIXES[f] in earlier)}
-        files = render_files(document, wanted)
+        files = _render_files(document, wanted)
         folder.replace_contents(files)
     except OSError as error:
         raise HbfsError(
@@ -43,7 +43,7 @@ def write_report(
     return [folder.directory / name for name in files]
 
 
-def render_files(document: Document, formats: Iterable[str]) -> dict[str, bytes]:
+def _render_files(document: Document, formats: set[str]) -> dict[str, bytes]:
     """The content of each file, by its path in the report's folder."""
     for blocks in (document.find(Table), document.find(Figure)):
         names = [block.name for block in blocks]
@@ -51,7 +51,7 @@ def render_files(document: Document, formats: Iterable[str]) -> dict[str, bytes]
             raise ValueError(f"Tables and figures need unique, plain names, unlike {bad}.")
     return {
         name: content.encode() if isinstance(content, str) else content
-        for name, content in _files(document, set(formats))
+        for name, content in _files(document, formats)
     }
 
 

@@ -115,8 +115,8 @@ def describe_test(group: Group, cite: bool = False) -> str:
 
 
 def _subject(group: Group, metric: Metric) -> str:
-    """The study's own scores keep their file names under any scoring, so that none goes missing."""
-    for score in group.accuracies:
+    """A table's file stem. That of the study's score is the same under any scoring."""
+    for score in group.study_scores:
         if metric.title == score.title:
             return "heldout-accuracy" if score.heldout else "search-accuracy"
     return "heldout-plain-accuracy" if metric == HELDOUT_ACCURACY else metric.name
@@ -139,9 +139,7 @@ def _mark_notes(group: Group, runs: pd.DataFrame) -> list[str]:
     if len(known) < len(runs):
         notes.append("Results on unknown splits cannot be paired, so they get no marks.")
     contested = known.groupby("dataset", sort=False)["algorithm"].nunique() > 1
-    untested = [
-        name for name in contested.index[contested] if name not in {*group.tests["dataset"]}
-    ]
+    untested = list(contested.index[contested].difference(group.tests["dataset"], sort=False))
     if untested and group.control in set(known["algorithm"]):
         where = f" on {joined(untested)}" if len(group.tests) else ""
         notes.append(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hbfs.analysis import comparison
 from hbfs.analysis.dataset_tests import is_resampled
-from hbfs.analysis.metrics import HELDOUT_HYPERVOLUME, HYPERVOLUME, SIZE, Metric
+from hbfs.analysis.metrics import HELDOUT_HYPERVOLUME, HYPERVOLUME, SIZE, Metric, capitalised
 from hbfs.analysis.statistics import LEVEL, pairs_needed
 from hbfs.analysis.summary import by_dataset, on_known_splits, searched_here
 from hbfs.analysis.ties import TOLERANCE
@@ -24,7 +24,7 @@ _MOST_GROUPS, _MOST_NAMED = 4, 6
 def conclusion_section(groups: Sequence[Group], warnings: Sequence[str]) -> Section:
     paragraphs = []
     for group in groups[:_MOST_GROUPS]:
-        opening = f"{group.label[0].upper()}{group.label[1:]}. " * (len(groups) > 1)
+        opening = f"{capitalised(group.label)}. " * (len(groups) > 1)
         paragraphs.append(opening + " ".join([*_finding(group), *_caveats(group)]))
         if is_about_fronts(group):
             others = [each for each in (HYPERVOLUME, HELDOUT_HYPERVOLUME) if each != group.metric]
@@ -84,11 +84,7 @@ def _figure(value: float, metric: Metric) -> str:
 
 def _over_datasets(group: Group) -> str:
     pairs = comparison.against_control(group.scores, group.metric, group.control)
-    shown = {
-        group.names[pair.second]: pair.signed_ranks.plus > pair.signed_ranks.minus
-        for pair in pairs
-        if pair.significant
-    }
+    shown = {group.names[p.second]: p.ahead == group.control for p in pairs if p.significant}
     rest = [group.names[pair.second] for pair in pairs if not pair.significant]
     others = joined(rest) if len(rest) <= 2 else f"the other {len(rest)}"
     verdict = _verdict(group, shown, f"from {others}" if rest else "")
@@ -139,11 +135,11 @@ def _lead(group: Group, leader: str) -> str:
     datasets, algorithms = group.scores.shape
     if datasets < pairs_needed(math.comb(algorithms, 2)):
         return f"The datasets are too few to test {group.names[leader]} against all the others."
-    beaten = []
-    for pair in comparison.all_pairs(group.scores, group.metric):
-        plus, minus, _ = pair.signed_ranks
-        winner, loser = (pair.first, pair.second) if plus > minus else (pair.second, pair.first)
-        beaten += [group.names[loser]] * (pair.significant and winner == leader)
+    beaten = [
+        group.names[pair.second if pair.first == leader else pair.first]
+        for pair in comparison.all_pairs(group.scores, group.metric)
+        if pair.significant and pair.ahead == leader
+    ]
     whom = f"{joined(beaten, _MOST_NAMED)} only" if beaten else "none of the others"
     if len(beaten) == len(group.scores.columns) - 1:
         whom = "all the others"
@@ -166,7 +162,7 @@ def _caveats(group: Group) -> Iterator[str]:
         }
         if group.scoring in guesses:
             floor, guess = guesses[group.scoring]
-            score = group.accuracies[0]
+            score = group.study_scores[0]
             best = by_dataset(own, score).max(axis=1)
             if len(idle := best.index[best <= floor + TOLERANCE]):
                 yield (

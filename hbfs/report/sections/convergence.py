@@ -80,7 +80,7 @@ def _grid(runs: pd.DataFrame) -> Grid:
 
 def _counts(runs: pd.DataFrame, axis: str) -> Floats:
     # An enumeration may run a thousand times longer than the searches and would flatten them.
-    budgeted = runs[~runs["proves_optimum"].astype(bool)]
+    budgeted = runs[~runs["proves_optimum"]]
     last = max(2, int((budgeted if len(budgeted) else runs)[axis].max()))
     first = min(int(runs["agents"].min()), math.ceil(last / 10))
     return np.unique(np.linspace(first, last, _POINTS).round())
@@ -111,7 +111,8 @@ def _draw_curves(axes: "Axes", runs: pd.DataFrame, looks: Mapping[str, Style], a
         # Markers take turns along the axis, so that lines which coincide can be told apart.
         places = (turn * step // len(looks), step)
         line = Line2D(counts, own.mean(axis=0), markevery=places, **look.marked)
-        (axes.add_line if label in searching else axes.add_artist)(line)  # no say in the scale
+        # Unlike a line, an artist has no say in the axes' scale.
+        (axes.add_line if label in searching else axes.add_artist)(line)
     axes.autoscale_view()
     axes.set_xlim(0, counts[-1])
     lowest, highest = np.min(means, axis=0)[-1], np.max(means, axis=0)[len(counts) // 4]

@@ -5,15 +5,14 @@ from collections import Counter
 
 import pandas as pd
 
-from hbfs.analysis.chosen_features import subset_masks
-from hbfs.analysis.metrics import Metric
+from hbfs.analysis.chosen_features import stability_of
+from hbfs.analysis.metrics import STABILITY
 from hbfs.report.document import Cell, Table
 from hbfs.report.sections.group import Group
 from hbfs.report.sections.tables import matrix_table, number_cell, title_notes, titles
-from hbfs.run.stability import stability
 
-STABILITY = Metric("stability", "stability", True, 2)
 _MOST_FEATURES, _MOST_ROWS = 6, 48
+_COLUMNS = ["dataset", "algorithm", "selected", "features", "size", "n_features"]
 _MEANING = (
     "Stability is Nogueira's index: 1 if every search chooses the same subset, and about 0 for "
     "random ones. Searches share rows, so new data would give less. It needs two searches that do "
@@ -30,7 +29,7 @@ def feature_tables(group: Group) -> list[Table]:
     if runs.empty:
         return []
     names, datasets = titles(runs), runs["dataset"].unique()
-    cells = dict(iter(runs.groupby(["dataset", "algorithm"], sort=False)))
+    cells = dict(iter(runs[_COLUMNS].groupby(["dataset", "algorithm"], sort=False)))
     indices = {key: _stability(own) for key, own in cells.items()}
     listed = [(dataset, label) for dataset in datasets for label in names]
     notes = [f"Up to {_MOST_FEATURES} features, with the share of searches that chose each."]
@@ -60,7 +59,7 @@ def feature_tables(group: Group) -> list[Table]:
 
 
 def _stability(runs: pd.DataFrame) -> float:
-    found = stability(subset_masks(runs["selected"], int(runs["n_features"].iloc[0])))
+    found = stability_of(runs)
     return found.nogueira if found else math.nan
 
 

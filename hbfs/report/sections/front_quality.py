@@ -29,7 +29,7 @@ _LOG_FROM = 30  # sizes that span this factor get a logarithmic axis
 
 def is_about_fronts(group: Group) -> bool:
     """Every run has a front, but only some entrants search for it."""
-    seekers = (group.runs["objectives"] == 2) & ~group.runs["proves_optimum"].astype(bool)
+    seekers = (group.runs["objectives"] == 2) & ~group.runs["proves_optimum"]
     return group.has(HYPERVOLUME) and (bool(seekers.any()) or group.metric in FRONT_METRICS)
 
 

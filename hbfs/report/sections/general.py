@@ -70,10 +70,10 @@ def _distinct(metrics: Iterable[Metric]) -> list[Metric]:
 
 def _scores(group: Group) -> list[Metric]:
     """Accuracy flatters a model that ignores a rare class, so balanced accuracy stands by it."""
-    heldout = [metric for metric in group.accuracies if metric.heldout]
+    heldout = [metric for metric in group.study_scores if metric.heldout]
     if heldout and group.runs["n_classes"].any():
         heldout += [HELDOUT_ACCURACY, METRICS["heldout_balanced_accuracy"]]
-    return _distinct([*heldout, *group.accuracies])
+    return _distinct([*heldout, *group.study_scores])
 
 
 def _description(group: Group) -> str:
@@ -95,9 +95,8 @@ def _summary(group: Group) -> Table:
     if shares.isna().any():
         return table
     outer = group.protocol.outer
-    scope = " on all the rows" * (outer == FILE or outer.forward) + " on average" * (
-        len(shares) > 1
-    )
+    scope = " on all the rows" if outer == FILE or outer.forward else ""
+    scope += " on average" if len(shares) > 1 else ""
     note = f"Always guessing the majority class has an accuracy of {shares.mean():.2%}{scope}."
     return replace(table, notes=[note, *table.notes])
 
@@ -163,7 +162,7 @@ def _figures(group: Group) -> list[Block]:
     metric, label = group.metric, group.label
     title = f"{metric.label} of the runs, {label}"
     figures: list[Block] = [*box_figures(group.runs, metric, group.stem("boxes"), title)]
-    accuracy = group.accuracies[0]
+    accuracy = group.study_scores[0]
     if by_dataset(group.block, SIZE).notna().all().sum() > 1:
         title = f"{accuracy.label} against subset size, {label}"
         stem = group.stem("accuracy-size")

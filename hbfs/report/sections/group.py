@@ -20,6 +20,7 @@ from hbfs.analysis.summary import (
 from hbfs.messages import counted
 from hbfs.report.prose import joined, span
 from hbfs.report.sections.tables import titles
+from hbfs.spec.estimators import is_loss, scores_regression
 from hbfs.spec.protocol import PRESETS, Protocol, Splitting
 
 
@@ -66,8 +67,8 @@ class Group:
         return dataset_tests(self.runs, self.metric, self.control)
 
     @property
-    def accuracies(self) -> list[Metric]:
-        return _accuracies(self.runs)
+    def study_scores(self) -> list[Metric]:
+        return _study_scores(self.runs)
 
     def has(self, metric: Metric) -> bool:
         return bool(metric.of(self.runs).notna().any())
@@ -99,9 +100,9 @@ def run_counts(runs: pd.DataFrame) -> str:
     cells = runs.groupby(["dataset", "algorithm"])
     counts, folds = cells["run"].nunique(), cells["fold"].nunique()
     text = span(int(counts.min()), int(counts.max()), "run")
-    return text + f" of {span(int(folds.min()), int(folds.max()), 'outer fold')}" * int(
-        folds.max() > 1
-    )
+    if folds.max() > 1:
+        text += f" of {span(int(folds.min()), int(folds.max()), 'outer fold')}"
+    return text
 
 
 def _short(splitting: Splitting) -> str:
@@ -111,7 +112,7 @@ def _short(splitting: Splitting) -> str:
     return (f"{size}-fold" if isinstance(size, int) else f"{size * 100:g}%") + forward
 
 
-def _accuracies(runs: pd.DataFrame) -> list[Metric]:
+def _study_scores(runs: pd.DataFrame) -> list[Metric]:
     """The study's scores that these runs have, the one to trust first."""
     scores = [for_scoring(each, runs["scoring"].iloc[0]) for each in (HELDOUT_SCORE, SEARCH_SCORE)]
     return [score for score in scores if score.of(runs).notna().any()] or scores[1:]
@@ -130,7 +131,7 @@ def _group(stored: pd.DataFrame, number: int, control: str | None, asked: Metric
             "Splits differ in difficulty, so only runs on the same splits are compared."
         )
     wanted = [for_scoring(asked, runs["scoring"].iloc[0])] if asked else []
-    choices = [*wanted, *_accuracies(runs), *METRICS.values()]
+    choices = [*wanted, *_study_scores(runs), *METRICS.values()]
     metric = next(choice for choice in choices if choice.of(runs).notna().any())
     if wanted and metric != wanted[0]:
         remarks.append(f"There is no {wanted[0].title} here, so {metric.title} is tested instead.")
@@ -144,6 +145,7 @@ def _group(stored: pd.DataFrame, number: int, control: str | None, asked: Metric
 
 
 def _block(runs: pd.DataFrame, metric: Metric, control: str | None) -> tuple[pd.DataFrame, str]:
+    """The widest complete grid of the metric, and its control."""
     measured = runs[_is_measured(runs, metric)]
     control = control if control in set(measured["algorithm"]) else None
     block = widest_block(measured, control)
@@ -179,17 +181,19 @@ def _gaps(runs: pd.DataFrame, block: pd.DataFrame, metric: Metric) -> Iterator[s
 
 
 def _unlike(runs: pd.DataFrame, metric: Metric) -> Iterator[str]:
+    """Remarks on what makes the figures less comparable than they look."""
     own = searched_here(runs)
     if own["alpha"].nunique() > 1:
         yield "The variants weigh error by different α, so their fitness is not alike."
-    budgets = own["budget"][~own["proves_optimum"].astype(bool)]
+    budgets = own["budget"][~own["proves_optimum"]]
     if budgets.nunique() > 1:
         yield (
             f"Equal iterations give these algorithms {budgets.min():,.0f} to {budgets.max():,.0f} "
             "evaluations a run. With --max-evaluations, hbfs run gives all the same budget."
         )
+    scoring = runs["scoring"].iloc[0]
     in_own_units = metric.name.startswith(("heldout_rmse", "heldout_mae")) or (
-        "score" in metric.name and runs["scoring"].iloc[0].startswith(("neg_m", "neg_root"))
+        "score" in metric.name and is_loss(scoring) and scores_regression(scoring)
     )
     if in_own_units and runs["dataset"].nunique() > 1:
         yield (

@@ -3,13 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from hbfs import __version__
 from hbfs.analysis.dataset_tests import is_resampled
-from hbfs.analysis.metrics import HELDOUT_SCORE, IGD, SEARCH_SCORE, by_judge, for_scoring, judges_of
+from hbfs.analysis.metrics import (
+    HELDOUT_SCORE,
+    IGD,
+    by_judge,
+    capitalised,
+    judges_of,
+    scoring_metric,
+)
 from hbfs.analysis.statistics import LEVEL
 from hbfs.analysis.summary import searched_here
 from hbfs.messages import counted
@@ -22,9 +28,7 @@ from hbfs.report.sections.front_quality import is_about_fronts, reference_name
 from hbfs.report.sections.group import Group, run_counts
 from hbfs.spec.protocol import LOO
 from hbfs.spec.settings import prefilter_parts
-
-if TYPE_CHECKING:
-    from hbfs.study.results import Study
+from hbfs.study.results import Study
 
 _SOURCES = {
     "hbcssdbo": "liu2024",
@@ -76,11 +80,11 @@ _SCALINGS = {
 }
 
 
-def methods_sections(study: "Study", groups: Sequence[Group]) -> list[Section]:
+def methods_sections(study: Study, groups: Sequence[Group]) -> list[Section]:
     paragraphs = [" ".join(_sentences(group, study.versions)) for group in groups]
     if len(groups) > 1:
         paragraphs = [
-            f"{group.label[0].upper()}{group.label[1:]}. {paragraph}"
+            f"{capitalised(group.label)}. {paragraph}"
             for group, paragraph in zip(groups, paragraphs, strict=True)
         ]
     settings = [_settings_table(groups), algorithms_table(study.runs), datasets_table(study.runs)]
@@ -144,7 +148,7 @@ def _entrant_sentences(group: Group, runs: pd.DataFrame, version: str) -> Iterat
         if pd.isna(first["max_evaluations"])
         else f"a budget of {counted(int(first['max_evaluations']), 'evaluation')}"
     )
-    selector = runs["selector"].astype(bool)
+    selector = runs["selector"]
     if set(runs["base"][~selector]) - set(_WITHOUT_AGENTS):
         yield f"Population methods had {counted(int(first['agents']), 'agent')} and {effort}."
     for kind, manner in (
@@ -166,7 +170,7 @@ def _fitness_sentences(group: Group, runs: pd.DataFrame) -> Iterator[str]:
     scaling = _SCALINGS[first["scaling"]]
     if not group.protocol.holds_out:
         scaling = scaling.removesuffix(" without the held-out rows")
-    measure = for_scoring(SEARCH_SCORE, group.scoring).title.removeprefix("search ")
+    measure = scoring_metric(group.scoring).title
     yield (
         f"Fitness was α × error + (1 − α) × the share of features selected, with α = "
         f"{values_of(runs['alpha'])} and the error that of {learner}, scored by {measure}. "

@@ -4,12 +4,10 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from hbfs.analysis.contrast import bounded_mean, by_algorithm
 from hbfs.analysis.metrics import Metric
 from hbfs.analysis.regret import with_regret
-from hbfs.analysis.statistics import Estimate, Tally, superiority
-from hbfs.analysis.summary import by_dataset
-from hbfs.arrays import Floats
+from hbfs.analysis.statistics import Estimate, bounded_mean, share_interval
+from hbfs.analysis.summary import by_algorithm, by_dataset
 from hbfs.messages import counted
 from hbfs.report.document import Block, Cell, Section, Table
 from hbfs.report.sections.parts import in_parts, labelled_parts
@@ -132,12 +130,6 @@ def _estimate_cells(estimates: list[Estimate], metric: Metric, rivals: bool) -> 
         replace(estimate_cell(estimate, metric), best=rivals and cell.best)
         for estimate, cell in zip(estimates, marked, strict=True)
     ]
-
-
-def share_interval(outcomes: pd.Series | Floats) -> Estimate:
-    """The share of runs with a true outcome, and its Clopper–Pearson interval."""
-    hits = int(outcomes.sum())
-    return superiority(Tally(hits, 0, len(outcomes) - hits))
 
 
 def _dataset_tables(runs: pd.DataFrame, reference: Reference) -> list[Table]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from hbfs.messages import one_line
 from hbfs.report.document import Figure
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ CROWD = 7  # from this many algorithms, their lines need larger panels and no ba
 
 # Inches.
 _LETTER, _LINE = 0.068, 0.175
-_PAGE_WIDTH, _PAGE_HEIGHT = 7.0, 8.9  # a journal's, so that lettering keeps its size there
+_PAGE_WIDTH, _PAGE_HEIGHT = 7.0, 8.9  # a journal's, where a figure must not need shrinking
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,11 @@ def styles(labels: Iterable[str]) -> dict[str, Style]:
         label: Style(*(kind[turn % len(kind)] for kind in (_COLOURS, _DASHES, _MARKERS)))
         for turn, label in enumerate(labels)
     }
+
+
+def shortened(text: str, longest: int = 40) -> str:
+    text = one_line(text)
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
 def text_width(texts: Iterable[str]) -> float:
@@ -186,4 +192,5 @@ def in_pages(
 
 
 def subject_of(runs: "pd.DataFrame", *kind: str) -> tuple[Any, ...]:
+    """A `Figure.subject`, by which a general figure gives way to a paper's own."""
     return *kind, *(frozenset(runs[key].unique()) for key in ("setting", "protocol", "dataset"))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hbfs.analysis import comparison
 from hbfs.analysis.comparison import Comparison
-from hbfs.analysis.metrics import Metric
+from hbfs.analysis.metrics import RANK, Metric
 from hbfs.analysis.statistics import LEVEL, Untestable, pairs_needed
 from hbfs.messages import counted
 from hbfs.report.document import Block, Cell, Section, Table
@@ -21,7 +21,6 @@ from hbfs.report.sections.tables import (
     title_notes,
 )
 
-_RANK = Metric("rank", "mean rank", False, 2)
 _CHANCE = Metric("chance", "chance of a win", True, 2)
 
 
@@ -91,11 +90,11 @@ def _rank_table(group: Group, scores: pd.DataFrame, ranks: pd.Series) -> Table:
         )
     rows: list[list[Cell | str]] = [
         [group.names[label], cell]
-        for label, cell in zip(ranks.index, best_cells(ranks, _RANK), strict=True)
+        for label, cell in zip(ranks.index, best_cells(ranks, RANK), strict=True)
     ]
     title = f"Friedman ranks of {group.metric.title}, {group.label}"
     notes = [verdict, *title_notes(group.block)]
-    header = ["Algorithm", _RANK.label]
+    header = ["Algorithm", RANK.label]
     return Table(group.stem("friedman"), title, header, rows, notes=notes, tested=True)
 
 
@@ -105,14 +104,13 @@ def _wilcoxon_table(group: Group, pairs: list[Comparison], stem: str, scope: str
     rows: list[list[Cell | str]] = []
     for pair in pairs:
         plus, minus, _ = pair.signed_ranks
-        better = names[pair.first if plus > minus else pair.second]
         rows.append(
             [
                 *([] if one_control else [names[pair.first]]),
                 names[pair.second],
                 *(Cell(f"{count:g}", count) for count in (*pair.tally, plus, minus)),
                 *map(p_cell, (pair.p, pair.holm, pair.benjamini_hochberg)),
-                better if pair.significant else "neither",
+                names[pair.ahead] if pair.significant else "neither",
             ]
         )
     header = [*([] if one_control else ["Algorithm"]), "Against", "Wins", "Ties", "Losses"]

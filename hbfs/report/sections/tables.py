@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,8 @@ _IMPORT_MARKS = {
 
 def titles(runs: pd.DataFrame) -> dict[str, str]:
     """What tables and figures call each algorithm, in the order of the runs."""
-    firsts = runs.drop_duplicates("algorithm")
+    columns = ["algorithm", "title", "imported", "reconstruction"]
+    firsts = runs[columns].drop_duplicates("algorithm")
     marks = [f" ({_IMPORT_MARKS[kind]})" if kind else "" for kind in firsts["imported"]]
     plain = firsts["title"].str.removesuffix(" (imported)")  # the mark says so
     shared = firsts.assign(title=plain).duplicated(["title", "imported"], keep=False)
@@ -102,17 +104,15 @@ def dataset_table(
     title: str,
     *,
     statistic: str = "mean",
-    spread: bool = False,
     notes: Sequence[str] = (),
 ) -> Table:
-    """A row per dataset and a column per algorithm; `spread` adds ± the standard deviation."""
+    """A row per dataset and a column per algorithm."""
     return matrix_table(
         by_dataset(runs, metric, statistic),
-        metric if statistic != "std" else _as_spread(metric),
+        replace(metric, higher_is_better=False) if statistic == "std" else metric,
         name,
         title,
         columns=titles(runs),
-        spreads=by_dataset(runs, metric, "std") if spread else None,
         notes=[*notes, *title_notes(runs)],
     )
 
@@ -126,7 +126,6 @@ def matrix_table(
     columns: Mapping[str, str] | None = None,
     spreads: pd.DataFrame | None = None,
     marks: pd.DataFrame | None = None,
-    corner: str = "Dataset",
     mean: bool = True,
     notes: Sequence[str] = (),
 ) -> Table:
@@ -142,7 +141,7 @@ def matrix_table(
     if mean and len(values) > 1 and len(complete):
         label = "Mean" if len(complete) == len(values) else f"Mean of {len(complete)} complete rows"
         footer.append([label, *best_cells(complete.mean(), metric)])
-    header = [corner, *((columns or {}).get(column, str(column)) for column in values.columns)]
+    header = ["Dataset", *((columns or {}).get(column, str(column)) for column in values.columns)]
     return Table(name, title, header, rows, footer, notes)
 
 
@@ -156,8 +155,3 @@ def _annotated(cell: Cell, deviation: float, mark: str, metric: Metric) -> Cell:
         text += f" {mark}"
         details["mark"] = str(mark)
     return Cell(text, cell.value, cell.best, details)
-
-
-def _as_spread(metric: Metric) -> Metric:
-    """Less spread is better, whichever way the metric itself points."""
-    return Metric(metric.name, metric.title, False, metric.decimals, metric.unit)

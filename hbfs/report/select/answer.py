@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from hbfs.messages import counted, listed, quoted
 from hbfs.report.document import Block, Cell, Document, Section, Table
 from hbfs.report.select.plots import front_figure, scores_figure
-from hbfs.report.select.score_format import Measure, thousands_cell
+from hbfs.report.select.score_format import ScoreFormat, thousands_cell
 from hbfs.report.select.selected_columns import column_blocks
 from hbfs.report.select.verdict import heldout_model, model_words, verdict
 from hbfs.select.assessment import USUAL_JUDGES, Assessment
@@ -24,18 +24,18 @@ def selection_document(
     selection: Selection, reading: Sequence[str] = (), whole: bool = False
 ) -> Document:
     """`reading` says how the file was read. Unless `whole`, long lists are cut short."""
-    measure = Measure.of(selection)
+    measure = ScoreFormat.of(selection)
     chosen = f"Selected {len(selection.features)} of {counted(len(selection.mask), 'column')}"
     sections = [Section("", [f"{chosen}: {', '.join(selection.features)}", *verdict(selection)])]
     if assessed := selection.assessment:
         scores: list[Block] = [
             _scores_table(selection, assessed, measure),
-            scores_figure(assessed, measure.heading, measure.percent),
+            scores_figure(assessed, measure),
             *([_judges_table(assessed, measure)] if assessed.judged else []),
         ]
         sections.append(Section("Score on new rows", scores))
     sizes: list[Block] = [
-        front_figure(selection, measure.heading, measure.percent),
+        front_figure(selection, measure),
         _front_table(selection, measure, whole),
     ]
     sections += [
@@ -46,7 +46,7 @@ def selection_document(
     return Document(f"Feature selection for {selection.dataset.name}", sections)
 
 
-def _scores_table(selection: Selection, assessed: Assessment, measure: Measure) -> Table:
+def _scores_table(selection: Selection, assessed: Assessment, measure: ScoreFormat) -> Table:
     constant = "Always the mean" if selection.dataset.regression else "Always the majority class"
     baselines = {constant: assessed.featureless}
     if assessed.chance != assessed.featureless:
@@ -58,7 +58,7 @@ def _scores_table(selection: Selection, assessed: Assessment, measure: Measure) 
         ("All columns", thousands_cell(len(selection.mask)), assessed.all_features),
     ]
     rows: list[list[Cell | str]] = [
-        [name, size, measure.cell(estimate.score), Cell(measure.interval(estimate), estimate.low)]
+        [name, size, measure.cell(estimate.score), measure.interval(estimate)]
         for name, size, estimate in estimates
     ]
     rows += [
@@ -69,8 +69,8 @@ def _scores_table(selection: Selection, assessed: Assessment, measure: Measure) 
         note += " The selected columns come from one more search, on all rows."
     if assessed.straightened:
         note += " All columns were too many for an additive model, and got a linear one."
-    if selection.scoring.startswith("neg_"):
-        note += " The loss is negated, so that higher is better."
+    if measure.is_loss:
+        note += " Lower is better."
     if selection.positive_class is not None:
         note += f" The positive class is {quoted(selection.positive_class)}."
     title = f"Held-out {measure.name}"
@@ -78,7 +78,7 @@ def _scores_table(selection: Selection, assessed: Assessment, measure: Measure) 
     return Table("scores", title, header, rows, notes=[note])
 
 
-def _judges_table(assessed: Assessment, measure: Measure) -> Table:
+def _judges_table(assessed: Assessment, measure: ScoreFormat) -> Table:
     rows: list[list[Cell | str]] = []
     notes = ["Each model got the columns that each fold selected, and then all columns."]
     for name, (selected, everything, trained) in assessed.judged.items():
@@ -87,11 +87,11 @@ def _judges_table(assessed: Assessment, measure: Measure) -> Table:
         rows.append([label, *map(measure.cell, (selected, everything)), measure.change(gain)])
         if trained:
             notes.append(f"{label}: trained on about {trained:,} rows.")
-    header = ["Model", "Selection", "All columns", "Gain"]
+    header = ["Model", "Selection", "All columns", "Change" if measure.is_loss else "Gain"]
     return Table("judges", f"Held-out {measure.name} by model", header, rows, notes=notes)
 
 
-def _front_table(selection: Selection, measure: Measure, whole: bool) -> Table:
+def _front_table(selection: Selection, measure: ScoreFormat, whole: bool) -> Table:
     size = len(selection.features)
     points = selection.front
     if len(points) > _MOST_SIZES and not whole:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hbfs.messages import one_line, quoted
+from hbfs.messages import quoted
 from hbfs.report.document import Figure
-from hbfs.report.sections.panels import add_legend, styles
+from hbfs.report.sections.panels import add_legend, shortened, styles
+from hbfs.report.select.score_format import ScoreFormat
 from hbfs.select.assessment import Assessment
 from hbfs.select.interval import CONFIDENCE
 from hbfs.select.probes import Effect
@@ -22,19 +23,19 @@ _SEARCH, _HELDOUT = styles(["search", "held-out"]).values()
 _CHANCE: dict[str, Any] = {"color": "0.35", "linestyle": ":", "linewidth": 1.2}
 _ALL_COLUMNS: dict[str, Any] = {"color": "0.35", "linestyle": "--", "linewidth": 1.0}
 _MOST_BARS, _MOST_PANELS, _MOST_CLASSES = 30, 48, 10
-_LONGEST_LABEL = 40
 
 
-def scores_figure(assessed: Assessment, measure: str, percent: bool) -> Figure:
+def scores_figure(assessed: Assessment, measure: ScoreFormat) -> Figure:
     def draw(canvas: "Canvas") -> None:
         axes = canvas.subplots()
-        for place, (score, low, high) in enumerate([assessed.all_features, assessed.heldout]):
+        for place, estimate in enumerate([assessed.all_features, assessed.heldout]):
+            score, low, high = map(measure.value, [estimate.score, *measure.ends(estimate)])
             whiskers = [[score - low], [high - score]]
             axes.errorbar(score, place, xerr=whiskers, fmt="o", color=_HELDOUT.colour, capsize=4)
-        axes.axvline(assessed.chance, **_CHANCE)
+        axes.axvline(measure.value(assessed.chance), **_CHANCE)
         axes.set_yticks([0, 1], ["All columns", "Selection"])
         axes.set_ylim(-0.6, 1.6)
-        _label_scores(axes.xaxis, measure, percent)
+        _label_scores(axes.xaxis, measure.heading, measure.percent)
         axes.grid(axis="x")
         add_legend(canvas, {"Chance": _CHANCE})
 
@@ -49,7 +50,7 @@ def importance_figure(selection: Selection, measure: str) -> Figure:
     def draw(canvas: "Canvas") -> None:
         axes, places = canvas.subplots(), range(len(falls))
         axes.barh(places, list(falls.values()), color=_HELDOUT.colour)
-        axes.set_yticks(places, list(map(_label, falls)))
+        axes.set_yticks(places, list(map(shortened, falls)))
         axes.set(xlabel=f"Fall in {measure} when shuffled", ylim=(len(falls) - 0.4, -0.6))
         axes.grid(axis="x")
 
@@ -76,13 +77,13 @@ def effects_figure(selection: Selection) -> Figure:
         panels = canvas.subplots(down, across, sharey=True, squeeze=False).ravel()
         for axes, (name, effect) in zip(panels, effects.items(), strict=False):
             _draw_effect(axes, effect, {output: look.colour for output, look in looks.items()})
-            axes.set_title(_label(name, 28))
+            axes.set_title(shortened(name, 28))
         for axes in panels[len(effects) :]:
             axes.remove()
         for axes in panels[::across]:
-            _label_scores(axes.yaxis, _label(scale, 26), percent=not regression)
+            _label_scores(axes.yaxis, shortened(scale, 26), percent=not regression)
         if len(looks) > 1:
-            add_legend(canvas, {_label(o): {"color": look.colour} for o, look in looks.items()})
+            add_legend(canvas, {shortened(o): {"color": look.colour} for o, look in looks.items()})
 
     note = (
         "The model's mean prediction when one column is set to each value and the others stay as "
@@ -102,7 +103,7 @@ def _draw_effect(axes: "Axes", effect: Effect, colours: dict[str, str]) -> None:
         predicted = np.take(effect.predicted[output], order)
         axes.plot(places, predicted, color=colour, marker="o", **look)
     if levels:
-        labels = [_label(str(effect.values[level]), 14) for level in order]
+        labels = [shortened(str(effect.values[level]), 14) for level in order]
         crowded = len(labels) * max(map(len, labels)) > 24
         slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
         axes.set_xticks(places, labels, **(slant if crowded else {}))
@@ -117,7 +118,7 @@ def _leading(count: int, selection: Selection) -> str:
     return f" of the {count} leading columns" if count < len(selection.features) else ""
 
 
-def front_figure(selection: Selection, measure: str, percent: bool) -> Figure:
+def front_figure(selection: Selection, measure: ScoreFormat) -> Figure:
     dots = {"marker": "o", "markersize": 3.5, "linestyle": "-"}
     looks: dict[str, dict[str, Any]] = {
         "Search score (optimistic)": _SEARCH.line | dots,
@@ -137,10 +138,10 @@ def front_figure(selection: Selection, measure: str, percent: bool) -> Figure:
             {p.size: p.search_score for p in front if p.size == len(selection.features)},
         ]
         for scores, look in zip(series, looks.values(), strict=False):
-            axes.plot(list(scores), list(scores.values()), **look)
+            axes.plot(list(scores), list(map(measure.value, scores.values())), **look)
         if assessed := selection.assessment:
-            axes.axhline(assessed.all_features.score, **_ALL_COLUMNS)
-            axes.axhline(assessed.chance, **_CHANCE)
+            axes.axhline(measure.value(assessed.all_features.score), **_ALL_COLUMNS)
+            axes.axhline(measure.value(assessed.chance), **_CHANCE)
         if front[-1].size > 30 * front[0].size:
             axes.set_xscale("log")
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
@@ -149,9 +150,10 @@ def front_figure(selection: Selection, measure: str, percent: bool) -> Figure:
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.set_xlabel("Columns")
-        _label_scores(axes.yaxis, measure, percent)
+        _label_scores(axes.yaxis, measure.heading, measure.percent)
         axes.grid()
-        add_legend(canvas, looks if assessed else dict([*looks.items()][:3:2]))
+        shown = looks if assessed else ["Search score (optimistic)", "Selected"]
+        add_legend(canvas, {label: looks[label] for label in shown})
 
     return Figure("front", "The best score at each size", draw, (7, 4))
 
@@ -159,11 +161,6 @@ def front_figure(selection: Selection, measure: str, percent: bool) -> Figure:
 def _label_scores(axis: "Axis", measure: str, percent: bool) -> None:
     from matplotlib.ticker import FuncFormatter
 
-    axis.set_label_text(_label(measure))
+    axis.set_label_text(shortened(measure))
     if percent:
         axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:z.4g}%"))
-
-
-def _label(text: str, longest: int = _LONGEST_LABEL) -> str:
-    text = one_line(text)
-    return text if len(text) <= longest else f"{text[: longest - 1]}…"

@@ -1,65 +1,73 @@
-"""How a selection's scores are written."""
+"""How a selection's scores are written. They arrive with higher being better, even for a loss."""
 
 import math
 from dataclasses import dataclass
 
+from hbfs.analysis.metrics import Metric, capitalised, scoring_metric
 from hbfs.report.document import Cell
 from hbfs.select.interval import Estimate
 from hbfs.select.result import Selection
 
-_PERCENTAGES = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "f1_macro": "macro F1",
-}
-
 
 @dataclass(frozen=True)
-class Measure:
-    scoring: str
-    decimals: int
+class ScoreFormat:
+    metric: Metric
+    decimals: int  # enough for four digits of a score in the target's units
 
     @classmethod
-    def of(cls, selection: Selection) -> "Measure":
-        assessed = selection.assessment
-        scores = (
-            (assessed.heldout.score, assessed.chance)
-            if assessed
-            else (selection.result.search_score,)
-        )
+    def of(cls, selection: Selection) -> "ScoreFormat":
+        scores = [selection.result.search_score]
+        if assessed := selection.assessment:
+            scores = [assessed.heldout.score, assessed.chance]
         size = max(map(abs, scores)) or 1
         unitless = selection.scoring == "r2" or 0.1 <= size < 10
-        return cls(selection.scoring, 3 if unitless else max(0, 3 - math.floor(math.log10(size))))
+        decimals = 3 if unitless else max(0, 3 - math.floor(math.log10(size)))
+        return cls(scoring_metric(selection.scoring), decimals)
 
     @property
     def percent(self) -> bool:
-        return self.scoring in _PERCENTAGES
+        return self.metric.unit == "%"
+
+    @property
+    def is_loss(self) -> bool:
+        return not self.metric.higher_is_better
 
     @property
     def name(self) -> str:
-        return "R²" if self.scoring == "r2" else _PERCENTAGES.get(self.scoring, self.scoring)
+        return self.metric.title
 
     @property
     def heading(self) -> str:
-        return self.name[0].upper() + self.name[1:] if self.percent else self.name
+        return capitalised(self.name)
+
+    def value(self, score: float) -> float:
+        """What is shown for a score: for a loss, the positive error."""
+        return self.metric.sign * score
+
+    def ends(self, estimate: Estimate) -> list[float]:
+        """Its interval's scores, in the order of what is shown for them."""
+        return sorted([estimate.low, estimate.high], key=self.value)
 
     def text(self, score: float) -> str:
+        value = self.value(score)
         if self.percent:
-            return f"{score:.1%}"
-        return f"{score:z,.{self.decimals}f}" if self.decimals < 9 else f"{score:z.3e}"
+            return f"{value:.1%}"
+        return f"{value:z,.{self.decimals}f}" if self.decimals < 9 else f"{value:z.3e}"
 
     def cell(self, score: float | None) -> Cell:
-        return Cell("") if score is None else Cell(self.text(score), score)
+        return Cell("") if score is None else Cell(self.text(score), self.value(score))
 
-    def interval(self, estimate: Estimate) -> str:
-        return f"{self.text(estimate.low)} to {self.text(estimate.high)}"
+    def interval(self, estimate: Estimate) -> Cell:
+        low, high = self.ends(estimate)
+        return Cell(f"{self.text(low)} to {self.text(high)}", self.value(low))
 
     def change(self, gain: float) -> Cell:
-        text = f"{100 * gain:+z.1f}" if self.percent else "+" * (gain > 0) + self.text(gain)
-        return Cell(text, gain)
+        value = self.value(gain)
+        text = f"{100 * value:+z.1f}" if self.percent else "+" * (value > 0) + self.text(gain)
+        return Cell(text, value)
 
     def gain(self, gain: Estimate) -> str:
-        score, low, high = (self.change(value).text for value in gain)
+        score, low, high = (self.change(each).text for each in (gain.score, *self.ends(gain)))
         return f"{score}{' points' * self.percent}, interval {low} to {high}"
 
 

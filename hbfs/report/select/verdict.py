@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 from hbfs.messages import counted, listed, quoted
-from hbfs.report.select.score_format import Measure
+from hbfs.report.select.score_format import ScoreFormat
 from hbfs.select.assessment import USUAL_JUDGES, Assessment
 from hbfs.select.interval import CONFIDENCE
 from hbfs.select.result import Selection
@@ -19,7 +19,7 @@ _MODELS = USUAL_JUDGES | {
 
 def verdict(selection: Selection) -> list[str]:
     """A paragraph on each question, and then what qualifies the answers, such as a leak."""
-    measure = Measure.of(selection)
+    measure = ScoreFormat.of(selection)
     if not (assessed := selection.assessment):
         score = measure.text(selection.result.search_score)
         unscored = (
@@ -43,14 +43,14 @@ def heldout_model(assessed: Assessment) -> str:
     return f"each fold's choice of model ({', '.join(f'{name} in {n}' for name, n in counts)})"
 
 
-def _signal(assessed: Assessment, measure: Measure) -> str:
+def _signal(assessed: Assessment, measure: ScoreFormat) -> str:
     heldout, test = assessed.heldout, assessed.test
     ranking = "AUC" if test.measure == "auc" else "rank correlation"
     p = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.2g}"
-    evidence = p if test.score != test.score else f"{ranking} {test.score:z.2f}, {p}"
+    evidence = p if math.isnan(test.score) else f"{ranking} {test.score:z.2f}, {p}"
     score = (
         f"With {heldout_model(assessed)}, held-out {measure.name} is {measure.text(heldout.score)} "
-        f"({CONFIDENCE:.0%} interval {measure.interval(heldout)}); chance is "
+        f"({CONFIDENCE:.0%} interval {measure.interval(heldout).text}); chance is "
         f"{measure.text(assessed.chance)}."
     )
     if assessed.signal_lost:
@@ -69,7 +69,7 @@ def _signal(assessed: Assessment, measure: Measure) -> str:
     return found
 
 
-def _unlearnt(assessed: Assessment, measure: Measure) -> list[str]:
+def _unlearnt(assessed: Assessment, measure: ScoreFormat) -> list[str]:
     if not assessed.unlearnt:
         return []
     classes, rows, score = assessed.unlearnt
@@ -82,7 +82,7 @@ def _unlearnt(assessed: Assessment, measure: Measure) -> list[str]:
     return [text]
 
 
-def _helps(selection: Selection, assessed: Assessment, measure: Measure) -> str:
+def _helps(selection: Selection, assessed: Assessment, measure: ScoreFormat) -> str:
     text, rival = measure.text, assessed.rival
     against = (
         f"{text(assessed.heldout.score)} against {text(assessed.all_features.score)} with all "
