@@ -1,4 +1,4 @@
-"""Where the package's own files are."""
+"""Where the package's own files are, and checksums of source code."""
 
 from functools import cache
 from hashlib import sha256
@@ -21,4 +21,8 @@ def source_digest(*patterns: str) -> str:
         for pattern in patterns
         for path in PACKAGE.glob(pattern)
     )
-    return sha256(repr(files).encode()).hexdigest()[:16]
+    return digest_of(files)
+
+
+def digest_of(content: object) -> str:
+    return sha256(repr(content).encode()).hexdigest()[:16]

@@ -10,8 +10,8 @@ from hbfs.analysis.metrics import Metric
 from hbfs.analysis.summary import on_known_splits, protocol_of
 from hbfs.analysis.ties import differences
 from hbfs.arrays import Floats
-from hbfs.spec.estimators import SCORING_MEASURES
 from hbfs.spec.protocol import FILE, LOO
+from hbfs.spec.scorings import SCORING_MEASURES
 from hbfs.study.scores import ROW_MEASURES
 
 BETTER, SAME, WORSE = "+", "=", "−"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from hbfs.names import match_name
-from hbfs.spec.estimators import is_loss
+from hbfs.spec.scorings import is_loss
 
 if TYPE_CHECKING:  # `hbfs run` prints metrics, and must not wait for pandas
     import pandas as pd

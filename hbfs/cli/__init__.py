@@ -3,7 +3,6 @@
 import atexit
 import gc
 import io
-import re
 import sys
 from importlib import import_module
 from typing import Any
@@ -12,6 +11,7 @@ import click
 
 from hbfs import __version__
 from hbfs.errors import HbfsError
+from hbfs.messages import printable
 from hbfs.names import match_name
 
 COMMANDS = {
@@ -61,9 +61,9 @@ class _LazyGroup(click.Group):
             ctx.exit(INTERRUPTED)
 
 
-def printable(text: str) -> str:
-    """Spells out control characters, which in a user's text could drive the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+def echo(text: str = "", err: bool = False) -> None:
+    """For anything that may hold a user's text."""
+    click.echo(printable(text), err=err)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

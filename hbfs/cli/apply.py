@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from hbfs.cli import printable
-from hbfs.cli.reading import reading_options
+from hbfs.cli import echo
+from hbfs.cli.flags import reading_flags
 from hbfs.data.load import user_path
 from hbfs.messages import counted, quoted
 
@@ -24,7 +24,7 @@ from hbfs.messages import counted, quoted
     help="The reduced table: .csv, .tsv or .parquet.",
 )
 @click.option("--keep", multiple=True, metavar="COLS", help="Write these too, such as an ID.")
-@reading_options
+@reading_flags
 def command(
     selection: Path, source: str, out: Path, keep: tuple[str, ...], reading: dict[str, Any]
 ) -> None:
@@ -44,13 +44,11 @@ def command(
     names = {table.names[index].casefold() for index in columns}
     write_columns(table, columns, options, out, typed=[*saved.features, saved.target])
     has_target = options.target is not None or saved.target.casefold() in names
-    click.echo(
-        printable(
-            f"Read {source} as {', '.join(table.how)}.\n"
-            f"Wrote {counted(len(table), 'row')} of the "
-            f"{counted(len(saved.features), 'selected column')} to {out}, "
-            f"{'with' if has_target else 'without'} the target {quoted(saved.target)}."
-        )
+    echo(
+        f"Read {source} as {', '.join(table.how)}.\n"
+        f"Wrote {counted(len(table), 'row')} of the "
+        f"{counted(len(saved.features), 'selected column')} to {out}, "
+        f"{'with' if has_target else 'without'} the target {quoted(saved.target)}."
     )
 
 

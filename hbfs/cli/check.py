@@ -2,7 +2,7 @@
 
 import click
 
-from hbfs.cli import printable
+from hbfs.cli import echo
 from hbfs.errors import HbfsError
 
 
@@ -27,6 +27,6 @@ def command(algorithms: tuple[str, ...]) -> None:
             faults.append(f"{algorithm.label}: {fault}")
         else:
             lines = [f"{algorithm.label} keeps the contract. It", *(f"  {p}" for p in promises)]
-            click.echo(printable("\n".join(lines)))
+            echo("\n".join(lines))
     if faults:
         raise HbfsError("\n".join(faults))

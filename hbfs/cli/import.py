@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hbfs.cli import printable
+from hbfs.cli import echo
 from hbfs.messages import counted, listed, named
 
 _NOUNS = {"means": "mean", "runs": "run", "rescored": "rescored run"}
@@ -46,4 +46,4 @@ def command(file: Path, out: Path, **options: Any) -> None:
     if done.ignored:
         lines.append(f"Ignored the columns {named(done.ignored)}.")
     lines.append(f"For the tables: hbfs report {shlex.quote(str(out))}")
-    click.echo(printable("\n".join(lines)))
+    echo("\n".join(lines))

@@ -5,17 +5,17 @@ from typing import Any
 
 import click
 
-from hbfs.cli import printable
-from hbfs.cli.reading import echo_notes, reading_options
-from hbfs.messages import listed, quoted
+from hbfs.cli import echo
+from hbfs.cli.flags import reading_flag, reading_flags
+from hbfs.messages import listed, printable, quoted
 
 _MOST_SHOWN = 40
 
 
 @click.command("inspect")
 @click.argument("source", metavar="FILE")
-@reading_options
-@click.option("--keep", multiple=True, metavar="COLS", help="Keep these though they look like IDs.")
+@reading_flags
+@reading_flag("keep")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every column.")
 def command(source: str, reading: dict[str, Any], keep: tuple[str, ...], as_json: bool) -> None:
     """Show how a file is read.
@@ -33,14 +33,12 @@ def command(source: str, reading: dict[str, Any], keep: tuple[str, ...], as_json
     if as_json:
         click.echo(json.dumps(facts, indent=2))
         return
-    echo_notes(result)
+    echo("\n".join(result.notes))
     if facts["class_counts"]:
         shares = (f"{quoted(label)} {rows:,}" for label, rows in facts["class_counts"].items())
-        click.echo(f"Rows of each class: {listed(shares, 12)}.")
+        echo(f"Rows of each class: {listed(shares, 12)}.")
     columns = facts["columns"]
     rows = [{**column, "name": printable(column["name"])} for column in columns[:_MOST_SHOWN]]
-    click.echo(
-        "\n" + tabulate(rows, headers="keys", intfmt=",", floatfmt=".10g", disable_numparse=[0])
-    )
+    echo("\n" + tabulate(rows, headers="keys", intfmt=",", floatfmt=".10g", disable_numparse=[0]))
     if len(columns) > _MOST_SHOWN:
-        click.echo(f"... and {len(columns) - _MOST_SHOWN:,} more, which --json lists.")
+        echo(f"... and {len(columns) - _MOST_SHOWN:,} more, which --json lists.")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import click
 
-from hbfs.data.catalogue import dataset_names, entry
-from hbfs.data.remote.asu import asu_sets
+from hbfs.data.catalogue import Entry, dataset_names, entry
+from hbfs.data.remote.asu import AsuSet, asu_sets
 from hbfs.errors import HbfsError
 from hbfs.report.document import Block, Cell, Document, Section, Table
 from hbfs.report.render.terminal import print_document
@@ -66,7 +66,9 @@ def _summary_or_fault(name: str) -> str:
 
 def _summary(algorithm: Algorithm) -> str:
     text = inspect.cleandoc(algorithm.optimizer_class().__doc__ or "").partition("\n")[0]
-    if text.startswith(f"{algorithm.optimizer_class().__name__}("):  # a dataclass's stand-in
+    if text.startswith(
+        f"{algorithm.optimizer_class().__name__}("
+    ):  # what a dataclass has for no docstring
         text = ""
     return f"[reconstruction] {text}" if algorithm.reconstruction else text
 
@@ -86,22 +88,20 @@ def _parameters(algorithm: Algorithm) -> list[Block]:
 
 
 def _datasets() -> Table:
-    rows: list[list[Cell | str]] = [
-        [e.name, *(Cell(str(n), n) for n in (e.rows, e.features, e.classes)), e.title]
-        for e in map(entry, dataset_names())
-    ]
+    rows = [[one.name, *_sizes(one), one.title] for one in map(entry, dataset_names())]
     return Table(
         "datasets", "Datasets", ["Name", "Rows", "Features", "Classes", "What it is"], rows
     )
 
 
 def _asu() -> Table:
-    rows: list[list[Cell | str]] = [
-        [f"asu:{s.name}", *(Cell(str(n), n) for n in (s.rows, s.features, s.classes))]
-        for s in asu_sets().values()
-    ]
+    rows = [[f"asu:{one.name}", *_sizes(one)] for one in asu_sets().values()]
     title = "Gene, image and text datasets, fetched on first use"
     return Table("asu", title, ["Name", "Rows", "Features", "Classes"], rows)
+
+
+def _sizes(dataset: Entry | AsuSet) -> list[Cell | str]:
+    return [Cell(str(n), n) for n in (dataset.rows, dataset.features, dataset.classes)]
 
 
 def _configs() -> Table:

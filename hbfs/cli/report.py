@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from hbfs.cli import printable
-from hbfs.cli.run import carry_out, jobs_option, raise_failures
+from hbfs.cli import echo
+from hbfs.cli.flags import jobs_flag
+from hbfs.cli.run import carry_out, raise_failures
 
 DEFAULT_STUDY = "liu2024"
 
@@ -32,7 +33,7 @@ DEFAULT_STUDY = "liu2024"
     help="What is tested, as in auc, fitness, size or hypervolume.  "
     "[default: heldout_score, or search_score where no rows are held out]",
 )
-@jobs_option
+@jobs_flag
 def command(
     directory: Path | None,
     formats: tuple[str, ...],
@@ -71,8 +72,8 @@ def command(
     finally:  # a reader that stops early, such as head, does not cost the files
         files = write_report(document, folder, wanted)
     entries = sorted({path.relative_to(folder).parts[0] for path in files})
-    click.echo("\nThe files also hold the figures, the methods and an appendix of further tables.")
-    click.echo(printable(f"Wrote {len(files)} files to {folder}:\n  {'  '.join(entries)}"))
+    echo("\nThe files also hold the figures, the methods and an appendix of further tables.")
+    echo(f"Wrote {len(files)} files to {folder}:\n  {'  '.join(entries)}")
 
 
 def _finished_default(control: str | None, jobs: int | None) -> Path:
@@ -96,8 +97,8 @@ def _finished_default(control: str | None, jobs: int | None) -> Path:
     found = sorted(path.parent for path in RESULTS.glob(f"**/{MANIFEST}"))
     if others := [path for path in found if path != folder]:
         lines += ["Other studies here:", *(f"  hbfs report {shlex.quote(str(p))}" for p in others)]
-    click.echo(printable("\n".join(lines)))
+    echo("\n".join(lines))
     carry_out(study, jobs)
     raise_failures(study)
-    click.echo()
+    echo()
     return folder

@@ -6,23 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hbfs.cli import printable
-from hbfs.cli.options import declared_options
+from hbfs.cli import echo
+from hbfs.cli.flags import given, jobs_flag, reading_flags, scheduler_flag, setting_flags
 from hbfs.cli.progress import progress_bar
-from hbfs.cli.reading import reading_options
+from hbfs.errors import HbfsError
 from hbfs.study.grid_options import OPTIONS
 
 if TYPE_CHECKING:
     from hbfs.study.runner import PlannedStudy
 
 MOST_TRACEBACKS = 5
-
-jobs_option = click.option(
-    "--jobs", "-j", type=int, metavar="N", help="Processes.  [default: every core]"
-)
-scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="Compute on Dask, as in tcp://HOST:8786."
-)
 
 
 @click.command()
@@ -45,15 +38,15 @@ scheduler_option = click.option(
     metavar="P[,Q]",
     help="paper, heldout or nested.  [default: paper,heldout]",
 )
-@declared_options(OPTIONS)
-@jobs_option
-@scheduler_option
+@setting_flags(OPTIONS)
+@jobs_flag
+@scheduler_flag
 @click.option(
     "--reuse", multiple=True, metavar="DIR", help="Take matching runs from another study."
 )
 @click.option("--out", type=Path, metavar="DIR", help="The study's folder.  [default: in results/]")
-@reading_options
-def command(jobs: int | None, scheduler: str | None, reading: dict[str, Any], **given: Any) -> None:
+@reading_flags
+def command(jobs: int | None, scheduler: str | None, reading: dict[str, Any], **flags: Any) -> None:
     """Run, store and summarise a study of optimizers on datasets.
 
     Flags override a config. Each run is stored as it finishes, and the same command resumes.
@@ -66,17 +59,17 @@ def command(jobs: int | None, scheduler: str | None, reading: dict[str, Any], **
     from hbfs.report.run_summary import summarise
     from hbfs.study.runner import prepare_study
 
-    given["protocols"] = ",".join(given["protocols"]) or None
+    flags["protocols"] = ",".join(flags["protocols"]) or None
     with progress_bar("Preparing"):  # reads files, and compiles optimizers on their first use
-        study = prepare_study(**{k: v for k, v in given.items() if v not in (None, ())}, **reading)
+        study = prepare_study(**given(flags), **reading)
     for note in study.plan.notes:
-        click.echo(printable(note))
+        echo(note)
     carry_out(study, jobs, scheduler)
     for paragraph in summarise(study.cells, study.stored):
-        click.echo(f"\n{printable(paragraph)}")
+        echo(f"\n{paragraph}")
     if len(study.failures) < study.total:
         folder = shlex.quote(str(study.store.directory))
-        click.echo(printable(f"\nFor tables, statistics and figures: hbfs report {folder}"))
+        echo(f"\nFor tables, statistics and figures: hbfs report {folder}")
     raise_failures(study)
 
 
@@ -108,7 +101,7 @@ def carry_out(study: "PlannedStudy", jobs: int | None = None, scheduler: str | N
             f"{study.set_aside} earlier runs are superseded. They stay on disk, and count again "
             "for any command that matches them."
         )
-    click.echo(printable("\n".join(lines)))
+    echo("\n".join(lines))
 
 
 def raise_failures(study: "PlannedStudy") -> None:
@@ -119,12 +112,10 @@ def raise_failures(study: "PlannedStudy") -> None:
         runs.append(cell.describe(failure.run, failure.fold))
     for error, first, *others in list(kinds.values())[:MOST_TRACEBACKS]:
         more = f", and {len(others)} more like it" if others else ""
-        click.echo(printable(f"\nFailed: {first}{more}\n{error.rstrip()}"), err=True)
+        echo(f"\nFailed: {first}{more}\n{error.rstrip()}", err=True)
     if kinds:
         labels = ", ".join(dict.fromkeys(label for label, _ in kinds))
-        raise click.ClickException(
-            printable(
-                f"{len(study.failures)} of {study.total} runs failed ({labels}). "
-                "The same command tries them again."
-            )
+        raise HbfsError(
+            f"{len(study.failures)} of {study.total} runs failed ({labels}). "
+            "The same command tries them again."
         )

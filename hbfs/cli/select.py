@@ -7,10 +7,9 @@ from typing import Any
 import click
 
 from hbfs.atomic import write_whole
-from hbfs.cli import printable
-from hbfs.cli.options import declared_options
+from hbfs.cli import echo
+from hbfs.cli.flags import reading_flags, setting_flags
 from hbfs.cli.progress import progress_bar
-from hbfs.cli.reading import reading_options
 from hbfs.data.load import read_source, user_path
 from hbfs.spec.protocol import SPLITTINGS
 from hbfs.spec.settings import JUDGE, settings_of
@@ -21,11 +20,11 @@ _COUNT = click.IntRange(min=1)
 @click.command("select")
 @click.argument("source", metavar="FILE")
 @click.option("--algo", "algorithm", metavar="NAME", help="The search.  [default: portfolio]")
-@declared_options(settings_of("select"))
+@setting_flags(settings_of("select"))
 @click.option(
     "--protocol", metavar="NAME", help="paper, heldout or nested.  [default: 5 × 5 folds]"
 )
-@declared_options(SPLITTINGS | {"judge": JUDGE})
+@setting_flags(SPLITTINGS | {"judge": JUDGE})
 @click.option("--jobs", type=_COUNT, metavar="N", help="Cores to use [all]; results are the same.")
 @click.option(
     "-o",
@@ -37,7 +36,7 @@ _COUNT = click.IntRange(min=1)
 )
 @click.option("--html", type=user_path, metavar="FILE", help="Write a page with plots.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
-@reading_options
+@reading_flags
 def command(
     source: str,
     reading: dict[str, Any],
@@ -64,7 +63,7 @@ def command(
     # The dataset's own notes come with the verdict.
     remarks = [note for note in read.notes if note not in read.dataset.notes]
     for note in read.notes if as_json else remarks:
-        click.echo(printable(note), err=as_json)
+        echo(note, err=as_json)
     kept = [read.dataset.feature_names[feature] for feature in read.features(keep)]
     with progress_bar("Searching") as progress:
         selection = select_features(read.dataset, keep=kept, progress=progress, **options)
@@ -89,7 +88,7 @@ def command(
             about["source_columns"] = len(read.table.names)
             click.echo(json.dumps(selection.to_json() | about, indent=2))
         else:
-            click.echo()
+            echo()
             print_document(selection_document(selection))
     if written := [str(path) for path in (out, html) if path is not None]:
-        click.echo(printable(f"\nWrote {' and '.join(written)}."), err=as_json)
+        echo(f"\nWrote {' and '.join(written)}.", err=as_json)

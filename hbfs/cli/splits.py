@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from hbfs.cli import printable
+from hbfs.cli import echo
 
 
 @click.command()
@@ -18,4 +18,4 @@ def command(directory: Path, out: Path | None) -> None:
     from hbfs.study.export_splits import export_splits
 
     files = export_splits(directory, out)
-    click.echo(printable(f"Wrote {len(files)} files to {files[0].parent}."))
+    echo(f"Wrote {len(files)} files to {files[0].parent}.")

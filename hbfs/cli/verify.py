@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from hbfs.cli import printable
+from hbfs.cli import echo
+from hbfs.cli.flags import jobs_flag, scheduler_flag
 from hbfs.cli.progress import progress_bar
-from hbfs.cli.run import jobs_option, scheduler_option
+from hbfs.errors import HbfsError
 
 MOST_PROBLEMS = 20
 
@@ -25,8 +26,8 @@ MOST_PROBLEMS = 20
     is_flag=True,
     help="Run the plug-ins stored in the study, even those of which you have no copy.",
 )
-@jobs_option
-@scheduler_option
+@jobs_flag
+@scheduler_flag
 def command(
     directory: Path, sample: int | None, trusted: bool, jobs: int | None, scheduler: str | None
 ) -> None:
@@ -44,15 +45,13 @@ def command(
     if verdict.recomputed < verdict.total:
         scope = f"{verdict.recomputed} of the {verdict.total} runs"
     if not verdict.problems:
-        click.echo(printable(f"Recomputed {scope} in {directory}: no difference."))
+        echo(f"Recomputed {scope} in {directory}: no difference.")
         return
     for problem in verdict.problems[:MOST_PROBLEMS]:
-        click.echo(printable(problem))
+        echo(problem)
     if unlisted := verdict.problems[MOST_PROBLEMS:]:
-        click.echo(f"... and {len(unlisted)} more")
-    raise click.ClickException(
-        printable(
-            f"{directory} does not verify. Recomputed {scope}; "
-            f"different or absent: {len(verdict.problems)}."
-        )
+        echo(f"... and {len(unlisted)} more")
+    raise HbfsError(
+        f"{directory} does not verify. Recomputed {scope}; "
+        f"different or absent: {len(verdict.problems)}."
     )

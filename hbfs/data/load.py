@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from hbfs.data import catalogue
-from hbfs.data.options import ALL, NONE, ReadOptions
+from hbfs.data.options import ALL, FILE_ORDER, NONE, ReadOptions
 from hbfs.errors import HbfsError
 from hbfs.keywords import ReadKeywords, Source
 
@@ -62,7 +62,7 @@ def read_source(
         given = replace(given, task=given.task or "classification")
     table = _table(source, given)
     test = _test_table(given, source)
-    with _blamed(source):
+    with _errors_naming(source):
         return interpret(table, _name(source), given, test)
 
 
@@ -77,7 +77,7 @@ def _table(source: Source, options: ReadOptions) -> "Table":
     from hbfs.data.layout.orientation import upright
 
     table = read_table(source, options)
-    with _blamed(source):
+    with _errors_naming(source):
         table = upright(table, options)
         if options.labels is not None:
             from hbfs.data.label_file import with_labels
@@ -106,17 +106,17 @@ def read_table(source: Source, options: ReadOptions) -> "Table":
     if _is_remote(source):
         from hbfs.data.remote.uci_openml import fetch
 
-        with _blamed(source):
+        with _errors_naming(source):
             return fetch(str(source).casefold())
     from hbfs.data.formats.detect import read_file
 
     if _is_asu(source):
         from hbfs.data.remote.asu import asu_file
 
-        with _blamed(source):
+        with _errors_naming(source):
             return read_file(asu_file(str(source)[len(_ASU) :]), options)
     path = _existing(source)
-    with _blamed(source):
+    with _errors_naming(source):
         return read_file(path, options)
 
 
@@ -131,8 +131,8 @@ def _test_table(options: ReadOptions, first: "Source | None") -> "Table | None":
 
 
 @contextmanager
-def _blamed(source: Source) -> Iterator[None]:
-    """Puts a file's name before any refusal."""
+def _errors_naming(source: Source) -> Iterator[None]:
+    """Puts a file's name before the message of any error."""
     try:
         yield
     except HbfsError as error:
@@ -182,9 +182,10 @@ def _read_bundled(entry: catalogue.Entry, options: ReadOptions) -> "Reading":
     from hbfs.data.reading import interpret
 
     table = _table(entry.name, options)
-    dropped = table.find_all(options.drop)
-    keep = [name for index, name in enumerate(table.names[:-1]) if index not in dropped]
-    keep = [name for name in keep if not options.time or name.casefold() != options.time.casefold()]
+    unwanted = table.find_all(options.drop)
+    if options.time and options.time.casefold() not in (NONE, FILE_ORDER):
+        unwanted.add(table.find(options.time))
+    keep = [name for index, name in enumerate(table.names[:-1]) if index not in unwanted]
     literal = replace(
         options,
         keep=[*keep, *options.keep],
@@ -208,6 +209,6 @@ def _amended(dataset: "Dataset", options: ReadOptions) -> "Dataset":
     if isinstance(options.test, Dataset):
         dataset = with_test(dataset, options.test)
     elif (table := _test_table(options, None)) is not None:
-        with _blamed(options.test):
+        with _errors_naming(options.test):
             dataset = with_test(dataset, table)
     return dataset if options.time is None else with_time(dataset, options.time)

@@ -1,71 +1,98 @@
-"""What a user can say about how to read a table. Each field is also a command-line flag."""
+"""What a user can say about how to read a table, declared once for keywords, configs and flags."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
 
 TASKS = ("classification", "regression")
-DECIMALS = (".", ",")
-DATE_ORDERS = ("dmy", "mdy")
 ALL = "all"  # every column, for as_is
 NONE, FILE_ORDER = "none", "rows"  # what groups and time may be besides a column
 
-_LISTS = ("drop", "keep", "categorical", "numeric", "missing", "as_is")
-_CHOICES = {"task": TASKS, "decimal": DECIMALS, "dates": DATE_ORDERS}
 _SPELLED_DELIMITERS = {"tab": "\t", r"\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+class ReadOption(NamedTuple):
+    """One with neither a metavar nor choices is true or false."""
+
+    help: str
+    metavar: str | None = None
+    choices: tuple[str, ...] = ()
+    several: bool = False
+
+    @property
+    def is_switch(self) -> bool:
+        return not (self.metavar or self.choices)
+
+
+def option(help: str, metavar: str | None = None, **traits: Any) -> Any:
+    declared = ReadOption(help, metavar, **traits)
+    return field(default=() if declared.several else None, metadata={"option": declared})
+
+
+def columns(help: str) -> Any:
+    return option(help, "COLS", several=True)
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     """A column is given by its name, its number from 1, `first` or `last`."""
 
-    target: str | None = None
-    task: str | None = None
-    groups: str | None = None
-    time: str | None = None
-    weights: str | None = None
-    test: Any = None  # a second source, whose rows are held out
-    labels: str | None = None  # a file that holds the target
-    transpose: bool | None = None  # whether the features are in rows
-    drop: Sequence[str] = ()
-    keep: Sequence[str] = ()  # features even if they are constant or look like IDs
-    categorical: Sequence[str] = ()
-    numeric: Sequence[str] = ()
-    missing: Sequence[str] = ()  # further values that stand for a gap
-    as_is: Sequence[str] = ()  # no value of these is taken for a gap mark, an outlier or a typo
-    header: bool | None = None
-    delimiter: str | None = None
-    decimal: str | None = None
-    dates: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
+    target: str | None = option("The column to predict: a name, a number, first or last.", "COL")
+    task: str | None = option("Whether the target holds classes or amounts.", choices=TASKS)
+    groups: str | None = option("Rows with one value here are never split up; or none.", "COL")
+    time: str | None = option(
+        "Hold out the latest rows by this column, or by their order (rows); or none.", "COL"
+    )
+    weights: str | None = option("How much each row counts.", "COL")
+    test: Any = option("Hold out the rows of this second file.", "FILE")
+    labels: str | None = option("A second file that holds the target.", "FILE")
+    transpose: bool | None = option("Whether features are in rows.")
+    drop: Sequence[str] = columns("Leave these columns out (separate them with commas).")
+    keep: Sequence[str] = columns("Keep these though they look like IDs.")
+    categorical: Sequence[str] = columns("Read these columns as unordered levels.")
+    numeric: Sequence[str] = columns("Read these columns as numbers.")
+    missing: Sequence[str] = option("A value that marks a gap.", "VALUE", several=True)
+    as_is: Sequence[str] = columns(
+        "Look for no gap marks, outliers or typos in these columns; or all."
+    )
+    header: bool | None = option("Whether the columns have names.")
+    delimiter: str | None = option("The separator: a character, tab or space.", "CHAR")
+    decimal: str | None = option(
+        "The decimal mark, where 1.234 could be either.", choices=(".", ",")
+    )
+    dates: str | None = option(
+        "Day or month first, where 01/02/2024 could be either.", choices=("dmy", "mdy")
+    )
+    encoding: str | None = option("The text's encoding, such as cp1252.", "NAME")
+    sheet: str | None = option("A workbook's sheet: a name or a number.", "NAME")
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> "ReadOptions":
         """From keywords or a config's table, where a number or a lone name may stand for a list."""
-        known = [field.name for field in fields(cls)]
-        options: dict[str, Any] = {}
-        for typed, value in given.items():
-            name = match_name(typed, known, "reading option")
-            if value is not None:
-                options[name] = _checked(name, value)
-        return cls(**options)
+        named = {match_name(key, READ_OPTIONS, "reading option"): given[key] for key in given}
+        return cls(**{name: _checked(name, one) for name, one in named.items() if one is not None})
 
 
-READING_KEYS = tuple(field.name for field in fields(ReadOptions))
+READ_OPTIONS: dict[str, ReadOption] = {f.name: f.metadata["option"] for f in fields(ReadOptions)}
+READING_KEYS = tuple(READ_OPTIONS)
 
 
 def _checked(name: str, value: Any) -> Any:
-    if name in _LISTS:
-        lone = isinstance(value, str | int | float)
+    declared = READ_OPTIONS[name]
+    if declared.several:
+        lone = isinstance(value, str) or not isinstance(value, Iterable)
         return tuple(map(str, [value] if lone else value))
-    if name in _CHOICES:
-        return match_name(str(value), _CHOICES[name], f"value of {name}")
+    if declared.choices:
+        return match_name(str(value), declared.choices, f"value of {name}")
+    if declared.is_switch:
+        if not isinstance(value, bool):
+            raise HbfsError(f"{name} must be true or false, not {value!r}.")
+        return value
     if name == "test":
         return os.fspath(value) if isinstance(value, os.PathLike) else value
     if name in ("groups", "time", "weights"):
@@ -74,10 +101,6 @@ def _checked(name: str, value: Any) -> Any:
                 f"{name} must be a column's name or number, not {type(value).__name__}."
             )
         return NONE if value is False else str(value)
-    if name in ("header", "transpose"):
-        if not isinstance(value, bool):
-            raise HbfsError(f"{name} must be true or false, not {value!r}.")
-        return value
     if name == "delimiter":
         delimiter = _SPELLED_DELIMITERS.get(str(value).casefold(), str(value))
         if len(delimiter) != 1 or delimiter in '"\r\n':

@@ -11,7 +11,7 @@ from hbfs.scoring.folds import Fold
 from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.targets import class_count
 from hbfs.scoring.traits import built_in_model, is_measure, make_model
-from hbfs.spec.estimators import scores_regression
+from hbfs.spec.scorings import scores_regression
 from hbfs.spec.settings import Settings
 
 _FOR_MANY_CLASSES = {"roc_auc": "roc_auc_ovr"} | {

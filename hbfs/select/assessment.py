@@ -23,7 +23,7 @@ from hbfs.select.interval import Estimate, chance_score, compare, gain_of
 from hbfs.select.procedure import Procedure, candidates
 from hbfs.select.sampling import stratified_sample
 from hbfs.select.signal import SignalTest, signal_test
-from hbfs.spec.estimators import describe
+from hbfs.spec.description import describe
 from hbfs.spec.settings import Settings
 
 USUAL_JUDGES = {"robust-linear": "a linear model", "trees": "trees", "robust-knn": "neighbours"}

@@ -19,7 +19,7 @@ from hbfs.select.interval import CONFIDENCE, Estimate
 from hbfs.select.probes import Effect
 from hbfs.select.procedure import Procedure
 from hbfs.select.stand_ins import StandIn
-from hbfs.spec.estimators import describe
+from hbfs.spec.description import describe
 from hbfs.spec.protocol import Protocol
 
 _ONE_SIDED = ("f1", "precision", "recall", "jaccard", "average_precision")

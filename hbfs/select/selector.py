@@ -36,8 +36,8 @@ from hbfs.select.findings import Findings
 from hbfs.select.probes import Effect
 from hbfs.select.procedure import ALL_ROWS, DEFAULT_ALGORITHM, Procedure, candidates, searched_rows
 from hbfs.select.splitter import sampled_folds, splitter_folds
-from hbfs.spec.estimators import checked_scoring, scores_regression
 from hbfs.spec.protocol import FOLDS, SPLITTINGS, Splitting
+from hbfs.spec.scorings import checked_scoring, scores_regression
 from hbfs.spec.settings import settings_of
 from hbfs.spec.values import as_list
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 FOLDS = 5
 _SYNONYMS = {"leave-one-out": "loo", "loocv": "loo", "forward": f"forward:{FOLDS}"}
+_PHRASES = {"loo": "leave-one-out cross-validation", "file": "a separate test set"}
 _NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 10: "ten"}
 
 
@@ -32,9 +33,7 @@ class Splitting:
     def phrase(self) -> str:
         """What is tested on, for a sentence."""
         if isinstance(self.size, str):
-            return {"loo": "leave-one-out cross-validation", "file": "a separate test set"}[
-                self.size
-            ]
+            return _PHRASES[self.size]
         if isinstance(self.size, int):
             folds = f"{_NUMBER_WORDS.get(self.size, self.size)}-fold"
             forward = f"{folds} forward validation (later rows predicted from earlier ones)"

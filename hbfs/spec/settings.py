@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hbfs.errors import HbfsError
 from hbfs.names import match_name
-from hbfs.spec.estimators import checked_estimator, checked_scoring, describe, unpacked
+from hbfs.spec.description import describe
+from hbfs.spec.estimators import checked_estimator
+from hbfs.spec.objects import unpacked
+from hbfs.spec.scorings import checked_scoring
 from hbfs.spec.values import Reader, as_list, choice, positive, text, whole
 
 if TYPE_CHECKING:
@@ -48,7 +51,7 @@ def _prefilter(key: str, value: Any) -> str:
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are P1's. None leaves a value to the data, or sets no limit."""
+    """The defaults are Liu & Ren 2024's. None leaves a value to the data, or sets no limit."""
 
     seed: int = setting(0, whole(0), "N", "Decides the splits and the searches.")
     agents: int = setting(30, whole(1, MOST_AGENTS), "N", "Size of a swarm.", effort=True)

@@ -1,4 +1,4 @@
-"""Readers, which check a value and give it one spelling, from typed text or a Python object."""
+"""Checks of a setting's value, typed or from Python, which also give it one spelling."""
 
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
@@ -32,8 +32,7 @@ def positive(most: float | None = None, or_zero: bool = False) -> Reader:
         number = as_number(value)
         if number is None or not (0 < number <= (most or number) or (or_zero and number == 0)):
             bounds = f"above 0 and at most {most}" if most else "a positive number"
-            bounds += " or 0" * or_zero
-            raise HbfsError(f"{key} must be {bounds}, not {value!r}.")
+            raise HbfsError(f"{key} must be {bounds}{' or 0' if or_zero else ''}, not {value!r}.")
         return float(number)
 
     return read

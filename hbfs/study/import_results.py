@@ -16,8 +16,8 @@ from hbfs.errors import HbfsError
 from hbfs.messages import quoted
 from hbfs.names import match_name
 from hbfs.search.optimizer import Optimizer, Problem, Search
-from hbfs.spec.estimators import is_loss
 from hbfs.spec.protocol import Protocol
+from hbfs.spec.scorings import is_loss
 from hbfs.study.cell import Cell
 from hbfs.study.compute import compute_records
 from hbfs.study.import_file import AT_MOST_ONE, MEASURES, SUBSETS, VALUES, read_results

@@ -19,8 +19,8 @@ from hbfs.search.problem import effort
 from hbfs.search.registry import Algorithm, resolve_algorithms
 from hbfs.search.selector import Selector
 from hbfs.search.variants import FITNESS
-from hbfs.spec.estimators import measure_of
 from hbfs.spec.protocol import LOO, PRESETS, SPLITTINGS, Protocol
+from hbfs.spec.scorings import measure_of
 from hbfs.spec.settings import SETTINGS, Settings
 from hbfs.study.cell import Cell, DatasetInfo
 from hbfs.study.config import Config

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hbfs.scoring.measures import accuracy, neg_mae, task_measures
-from hbfs.spec.estimators import measure_of
+from hbfs.spec.scorings import measure_of
 from hbfs.study.cell import Cell
 from hbfs.study.record import Record, Scores
 

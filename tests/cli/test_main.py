@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from hbfs import __version__
-from hbfs.cli import COMMANDS, printable
+from hbfs.cli import COMMANDS
+from hbfs.messages import printable
 from tests.study.support import finished, hbfs
 
 HEAVY = {"numpy", "numba", "pandas", "scipy", "sklearn", "matplotlib"}

@@ -337,3 +337,21 @@ def test_long_remarks_do_not_hide_the_separator(read, delimiter, joint, lines):
     rows = [f'"{remark} {n}"' + f",{row}".replace(",", delimiter) for n, row in enumerate(ROWS * 5)]
     dataset = read([f"remark,{HEADER}".replace(",", delimiter), *rows]).dataset
     np.testing.assert_array_equal(dataset.X[:8].T, X)
+
+
+@pytest.mark.parametrize("blank", ["\x1a", "\u200b", "\0"])
+def test_a_late_row_of_invisible_characters_is_empty(read, blank):
+    assert len(read([HEADER, *LONG, f",,,{blank}"]).table) == len(LONG)
+
+
+@pytest.mark.parametrize("odd", ["1 2 a no", " 1 2 a no", "1  2 a no", "1 2 a no ", '1 2 "a" no'])
+def test_a_long_file_with_spaces_is_read_at_once_as_it_is_row_by_row(read, odd):
+    rows = [f"{n % 7}.5 {n % 11} {'ab'[n % 2]} {'yes' if n % 5 else 'no'}" for n in range(4000)]
+    frame = read(["x z kind class", *rows[:2000], odd, *rows[2000:]]).frame
+    expected = [*rows[:2000], "1 2 a no", *rows[2000:]]
+    assert frame.to_numpy().tolist() == [row.split() for row in expected]
+
+
+def test_a_space_at_the_start_of_a_short_row_is_no_cell(refusal):
+    rows = [f"{n % 7}.5 {n % 11} {n % 2}" for n in range(6000)]
+    assert "Line 2002 has 2" in refusal(["x z class", *rows[:2000], " 1 0", *rows[2000:]])

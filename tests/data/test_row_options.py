@@ -130,3 +130,27 @@ def test_a_huge_sparse_matrix_is_refused_before_it_is_made_dense():
         encode_frame(sparse.coo_array((1_000_000, 90_000)), np.zeros(1_000_000))
     small = sparse.eye_array(6, format="csr")
     assert np.array_equal(encode_frame(small, [0, 1] * 3).X, np.eye(6))
+
+
+def test_a_mark_for_a_gap_in_the_inferred_time_is_no_late_date():
+    rng = np.random.default_rng(0)
+    days = [str(day) for day in np.datetime64("2020-01-01") + np.arange(300)]
+    days[5:100:5] = ["9999-12-31"] * 19
+    frame = pd.DataFrame({"date": days, "x": rng.normal(size=300).cumsum()})
+    y = rng.normal(size=300).cumsum()
+    expected = 18262 + np.arange(300)  # days since 1970, with each gap between its neighbours
+    assert load_dataset(frame.assign(target=y)).time.tolist() == pytest.approx(expected)
+    assert encode_frame(frame, y).time.tolist() == pytest.approx(expected)
+
+
+def test_a_bundled_sets_time_is_no_feature_however_it_is_given():
+    whole = load_dataset("wine")
+    for time in (2, whole.feature_names[1].upper()):
+        dataset = load_dataset("wine", time=time)
+        assert dataset.time.tolist() == whole.X[:, 1].tolist()
+        assert dataset.X.tolist() == np.delete(whole.X, 1, axis=1).tolist()
+
+
+def test_a_numpy_number_names_a_column():
+    names = load_dataset("wine").feature_names
+    assert load_dataset("wine", drop=np.int64(1)).feature_names == names[1:]

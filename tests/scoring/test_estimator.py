@@ -17,13 +17,9 @@ from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.run.splits import make_folds
 from hbfs.scoring.scorer import make_scorer
-from hbfs.spec.estimators import (
-    build_estimator,
-    checked_estimator,
-    checked_scoring,
-    describe,
-    scores_regression,
-)
+from hbfs.spec.description import describe
+from hbfs.spec.estimators import build_estimator, checked_estimator
+from hbfs.spec.scorings import checked_scoring, scores_regression
 from hbfs.spec.settings import Settings
 
 X = np.random.default_rng(0).normal(size=(90, 4))
@@ -222,7 +218,7 @@ def test_descriptions_tell_models_apart():
 
 def test_descriptions_are_the_same_in_another_process():
     source = "lambda model, X, y: sum(label in {'a', 'b', 'c'} for label in y)"
-    program = f"from hbfs.spec.estimators import describe; print(describe({source}))"
+    program = f"from hbfs.spec.description import describe; print(describe({source}))"
     printed = [subprocess.check_output([sys.executable, "-c", program]) for _ in range(2)]
     assert printed[0] == printed[1]
     assert printed[0].startswith(b"<lambda>#")

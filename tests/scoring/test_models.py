@@ -18,7 +18,7 @@ from hbfs.scoring.folds import Fold, LeaveOneOut
 from hbfs.scoring.measures import SCORINGS
 from hbfs.scoring.scorer import make_scorer
 from hbfs.scoring.traits import MODELS
-from hbfs.spec.estimators import scores_regression
+from hbfs.spec.scorings import scores_regression
 from hbfs.spec.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*line search")  # of the reference
@@ -212,7 +212,7 @@ from hbfs.data.dataset import Dataset
 from hbfs.scoring.folds import LeaveOneOut
 from hbfs.scoring.measures import SCORINGS
 from hbfs.scoring.scorer import make_scorer
-from hbfs.spec.estimators import checked_scoring, scores_regression
+from hbfs.spec.scorings import checked_scoring, scores_regression
 from hbfs.spec.settings import Settings
 for scoring in map(checked_scoring, ["auc", "mae", *SCORINGS]):
     data = Dataset("few", np.eye(6), np.arange(6) % 2, [""] * 6, (), scores_regression(scoring))

@@ -9,7 +9,7 @@ from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import FunctionTransformer
 
 from hbfs import HbfsError, load_results, run_study
-from hbfs.spec.estimators import describe
+from hbfs.spec.description import describe
 from tests.study.support import TINY
 
 

@@ -12,7 +12,7 @@ from hbfs.data.layout import orange
 from hbfs.data.layout.column_store import Chunk, ColumnStore
 from hbfs.data.layout.footers import MOST_NOTES, extra_rows, is_note
 from hbfs.data.layout.header import Profile
-from hbfs.data.parsing.cells import trimmed_row
+from hbfs.data.parsing.cells import PADDING, trimmed_row
 from hbfs.data.size_limits import check_size
 from hbfs.data.table import Table
 from hbfs.errors import HbfsError
@@ -224,7 +224,7 @@ def _read_body(
     """Adds data to `store` and closing notes to `notes`; gives the places of comments."""
     width, comments = store.width, []
     for place, cells in rows:
-        if len(cells) != width or not cells[-1].strip():
+        if len(cells) != width or not cells[-1].strip(PADDING):
             cells = trimmed_row(cells)
             if not any(cells):
                 continue

@@ -7,7 +7,7 @@ from functools import lru_cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_PADDING = " \t\r\n\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
+PADDING = " \t\r\n\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 _SPREADSHEET_ERRORS = ("#N/A", "#NA", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 _TRANSLATED_ERRORS = ("#NV", "#WERT!", "#N/D", "#N/B", "#VALEUR!", "#¡DIV/0!", "#¡VALOR!", "#Н/Д")
 _GAP_WORDS = ("NA", "N/A", "N.A.", "NaN", "<NA>", "NaT", "null", "None", "nil", "missing")
@@ -26,11 +26,11 @@ _DATE_LIKE = re.compile(r"\d{1,4}[-/. ](?:\d\d?|[a-z]{3,9})[-/. ]\d{2,4}\b|\d\d?
 
 
 def trimmed(text: pa.Array) -> pa.Array:
-    return pc.utf8_trim(text, _PADDING)
+    return pc.utf8_trim(text, PADDING)
 
 
 def trimmed_row(cells: Sequence[str]) -> list[str]:
-    return [cell.strip(_PADDING) for cell in cells]
+    return [cell.strip(PADDING) for cell in cells]
 
 
 def is_quantity(cell: str) -> bool:

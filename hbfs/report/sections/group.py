@@ -20,8 +20,8 @@ from hbfs.analysis.summary import (
 from hbfs.messages import counted
 from hbfs.report.prose import joined, span
 from hbfs.report.sections.tables import titles
-from hbfs.spec.estimators import is_loss, scores_regression
 from hbfs.spec.protocol import PRESETS, Protocol, Splitting
+from hbfs.spec.scorings import is_loss, scores_regression
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from hbfs.scoring.folds import Fold, LeaveOneOut
 from hbfs.scoring.judge import Answers
 from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.targets import Targets
-from hbfs.spec.estimators import describe
+from hbfs.spec.description import describe
 from hbfs.spec.settings import Settings
 
 

@@ -11,7 +11,7 @@ import mealpy
 import numpy as np
 from scipy.stats import cauchy, qmc
 
-from hbfs.search.adapters.foreign import Foreign, Objective, adapted
+from hbfs.search.adapters.library import LibraryOptimizer, Objective, adapted
 from hbfs.search.optimizer import Optimizer, Problem
 
 
@@ -29,7 +29,7 @@ def adapt(name: str) -> type[Optimizer]:
     return adapted(Mealpy, catalogue()[name], taken=("epoch", "pop_size"))
 
 
-class Mealpy(Foreign):
+class Mealpy(LibraryOptimizer):
     def construct(self, problem: Problem, seed: int) -> Any:
         return self.original(epoch=problem.iterations, pop_size=problem.agents, **self.changed())
 

@@ -9,7 +9,7 @@ from niapy.problems import Problem as NiaProblem
 from niapy.task import Task
 
 from hbfs.arrays import Floats
-from hbfs.search.adapters.foreign import Foreign, Objective, adapted
+from hbfs.search.adapters.library import LibraryOptimizer, Objective, adapted
 from hbfs.search.optimizer import Optimizer, Problem
 
 # niapy declares no limits. With fewer agents than these it raises, or never returns.
@@ -55,7 +55,7 @@ def adapt(name: str) -> type[Optimizer]:
     return cls
 
 
-class Niapy(Foreign):
+class Niapy(LibraryOptimizer):
     def construct(self, problem: Problem, seed: int) -> Any:
         fixed_size = self.original is modified.ParameterFreeBatAlgorithm
         size = {} if fixed_size else {"population_size": problem.agents}

@@ -7,7 +7,7 @@ from typing import Any
 
 from hbfs.errors import HbfsError
 from hbfs.search.optimizer import Optimizer
-from hbfs.spec.objects import is_users_file
+from hbfs.spec.fingerprints import is_users_file
 
 
 def is_optimizer(candidate: Any) -> bool:

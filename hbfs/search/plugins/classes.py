@@ -3,7 +3,8 @@
 from hbfs.search.algorithm import BUILT_IN, Algorithm
 from hbfs.search.optimizer import Optimizer
 from hbfs.search.plugins import plugin_errors
-from hbfs.spec.objects import Packed, fingerprint, pack
+from hbfs.spec.fingerprints import fingerprint
+from hbfs.spec.objects import Packed, pack
 
 
 def capture(cls: type[Optimizer]) -> Algorithm:
@@ -16,6 +17,5 @@ def capture(cls: type[Optimizer]) -> Algorithm:
 
 def load(algorithm: Algorithm) -> type[Optimizer]:
     with plugin_errors(f"Cannot load {algorithm.name}"):
-        return Packed(
-            algorithm.name, algorithm.source["python"], algorithm.source["pickle"]
-        ).unpack()
+        source = algorithm.source
+        return Packed(algorithm.name, source["python"], source["pickle"]).unpack()

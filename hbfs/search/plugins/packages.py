@@ -6,10 +6,10 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from hbfs.errors import HbfsError
+from hbfs.resources import digest_of
 from hbfs.search.algorithm import BUILT_IN, Algorithm
 from hbfs.search.optimizer import Optimizer
 from hbfs.search.plugins import is_optimizer, plugin_errors
-from hbfs.spec.objects import digest_of
 
 GROUP = "hbfs.optimizers"
 

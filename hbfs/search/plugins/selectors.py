@@ -11,7 +11,8 @@ import numpy as np
 from hbfs.search.algorithm import Algorithm
 from hbfs.search.plugins import classes, plugin_errors
 from hbfs.search.selector import Choice, Selector, Task
-from hbfs.spec.estimators import describe, seeded
+from hbfs.spec.description import describe
+from hbfs.spec.estimators import seeded
 from hbfs.spec.objects import pack
 
 _seeding = RLock()  # a Dask worker runs its tasks in threads

@@ -23,7 +23,7 @@ class Objective:
     def __init__(self, problem: Problem, ask: Callable[[Floats], float]) -> None:
         self.problem, self.ask = problem, ask
         self.spent = 0
-        self.marks: list[int] = []  # evaluations spent before each iteration
+        self.starts: list[int] = []  # evaluations spent before each iteration
 
     def __call__(self, position: Floats) -> float:
         self.spent += 1
@@ -34,23 +34,23 @@ class Objective:
 
         Libraries do not declare what an iteration costs, and their schedules need the total.
         """
-        done = len(self.marks)
-        self.marks.append(self.spent)
-        cost = (self.spent - self.marks[0]) / max(done, 1) or self.problem.agents
+        done = len(self.starts)
+        self.starts.append(self.spent)
+        cost = (self.spent - self.starts[0]) / max(done, 1) or self.problem.agents
         return done + max(1, math.ceil((self.problem.budget - self.spent) / cost))
 
     @property
     def agent(self) -> int:
         """Whose position is being evaluated. Libraries do not say, so agents take turns."""
-        return (self.spent - 1 - (self.marks[-1] if self.marks else 0)) % self.problem.agents
+        return (self.spent - 1 - (self.starts[-1] if self.starts else 0)) % self.problem.agents
 
     @property
     def stalled(self) -> bool:
-        idle = self.marks[-MOST_IDLE_ITERATIONS:]
+        idle = self.starts[-MOST_IDLE_ITERATIONS:]
         return len(idle) == MOST_IDLE_ITERATIONS and idle[0] == self.spent
 
 
-class Foreign(Optimizer):
+class LibraryOptimizer(Optimizer):
     """The library searches [0, 1] in each feature, and `transfer` turns positions into masks."""
 
     original: ClassVar[Any]  # the library's class
@@ -100,7 +100,9 @@ class Foreign(Optimizer):
                 library.throw()
 
 
-def adapted(base: type[Foreign], original: type, taken: Collection[str]) -> type[Optimizer]:
+def adapted(
+    base: type[LibraryOptimizer], original: type, taken: Collection[str]
+) -> type[Optimizer]:
     """A subclass of `base` whose parameters are the plain ones of `original`, less `taken`."""
     defaults: dict[str, Any] = {}
     for ancestor in reversed(original.__mro__[:-1]):
