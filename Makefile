@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 REFERENCE := results/reference
 
-.PHONY: example test lint reproduce bench
+.PHONY: example test lint docs figures reproduce bench
 
 example: .venv/with-core
 	$(BIN)/hbfs run --algo hbcssdbo --dataset zoo
@@ -14,6 +14,14 @@ lint: .venv/with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Every page is read afresh, since a link breaks when its target changes.
+docs: .venv/with-docs
+	rm -rf build/docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs . build/docs
+
+figures: .venv/with-core
+	$(BIN)/python -m docs.figures
 
 reproduce: .venv/with-core
 	$(BIN)/hbfs verify $(REFERENCE)/liu2024

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import hbfs
+from hbfs import swarm
 from hbfs.data.options import READING_KEYS
 from hbfs.keywords import ReadKeywords, SearchKeywords, SelectKeywords, StudyKeywords
 from hbfs.spec.settings import settings_of
@@ -40,3 +41,9 @@ def test_the_names_are_imported_when_first_used():
     subprocess.run([sys.executable, "-c", program], check=True, cwd=Path(__file__).parents[1])
     with pytest.raises(AttributeError):
         hbfs.run_studies  # noqa: B018
+
+
+def test_the_reference_lists_every_public_name():
+    page = (Path(__file__).parents[1] / "docs/api.md").read_text(encoding="utf-8")
+    names = [*hbfs.__all__, *(f"swarm.{name}" for name in swarm.__all__)]
+    assert [name for name in names if f"`hbfs.{name}`" not in page] == []

@@ -33,7 +33,7 @@ def load_dataset(
         name_or_path: A bundled name, a file, `asu:NAME`, `uci:ID`, `openml:ID` or a DataFrame.
             A `Dataset` is returned as it is, and takes only `time` and `test`.
         target: The column to predict: its name, its number from 1, "first" or "last".
-        **options: The flags of `hbfs inspect`; see `ReadKeywords`.
+        **options: The flags of `hbfs inspect`; see `hbfs.keywords.ReadKeywords`.
 
     Returns:
         The features and the target. Its `notes` name any leak, and what was inferred or mended.

@@ -66,7 +66,7 @@ def select_features(
         judge: Further models that score the selection and all columns.
         jobs: By default, all cores. Results do not depend on it.
         progress: Called with the work done and its total.
-        **options: The command's other flags, such as `target`; see `SelectKeywords`.
+        **options: The command's other flags, such as `target`; see `hbfs.keywords.SelectKeywords`.
             `keep` takes names, or positions from 0.
     """
     settings = dict(options)

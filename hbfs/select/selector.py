@@ -69,8 +69,8 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         time: The column that orders the rows, "rows" for their own order, or "none".
         as_is: Columns, "y" or "all", in which no gap marks, outliers or typos are mended.
         n_jobs: The processes that fit a scikit-learn estimator; -1 is all cores.
-        **settings: The other flags of `hbfs select`; see `SearchKeywords`. `keep` takes names, or
-            positions from 0.
+        **settings: The other flags of `hbfs select`; see `hbfs.keywords.SearchKeywords`.
+            `keep` takes names, or positions from 0.
 
     Attributes:
         support_: True for each selected feature.

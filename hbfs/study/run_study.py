@@ -44,7 +44,7 @@ def run_study(
         out: The study's folder; by default one under `results`.
         add: Algorithms to add to the config's.
         reuse: Other studies' folders, from which matching runs are copied.
-        **options: A config's other keys; see `StudyKeywords`.
+        **options: A config's other keys; see `hbfs.keywords.StudyKeywords`.
 
     Returns:
         The runs asked for, as `load_results` gives them.
