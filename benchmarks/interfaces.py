@@ -14,6 +14,7 @@ from benchmarks.kernels import with_mean
 from hbfs import load_dataset
 
 ZOO_EXAMPLE = ["run", "--algo", "hbcssdbo", "--dataset", "zoo"]
+WINE_EXAMPLE = ["select", "wine"]
 
 
 def startup(bench: Bench) -> None:
@@ -23,16 +24,20 @@ def startup(bench: Bench) -> None:
         def zoo() -> None:
             hbfs(*ZOO_EXAMPLE, "--out", next(folders), NUMBA_CACHE_DIR=f"{scratch}/cache")
 
-        first = bench.seconds(zoo, 0, at_least=1)
+        wine = partial(hbfs, *WINE_EXAMPLE, NUMBA_CACHE_DIR=f"{scratch}/another cache")
+        first_zoo, first_wine = (bench.seconds(each, 0, at_least=1) for each in (zoo, wine))
         cases = {
             "`hbfs --help`": (bench.seconds(partial(hbfs, "--help"), 1), 0.2),
             "The Zoo example, once compiled": (bench.seconds(zoo, 3), 2),
-            "The Zoo example, compiling": (first, 15),
+            "The Zoo example, compiling": (first_zoo, 15),
+            "The Wine example, once compiled": (bench.seconds(wine, 3), 3),
+            "The Wine example, compiling": (first_wine, 15),
         }
     bench.table(
         "Start-up",
         f"Each in a new process. The Zoo example is `hbfs {' '.join(ZOO_EXAMPLE)}` into an empty "
-        "folder, on every core.",
+        f"folder, on every core. The Wine example is `hbfs {' '.join(WINE_EXAMPLE)}`. "
+        "Each compiles into an empty cache of its own.",
         ["Command", "Seconds"],
         [[name, seconds] for name, (seconds, _) in cases.items()],
     )

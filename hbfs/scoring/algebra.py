@@ -13,7 +13,7 @@ from numba.core import cgutils
 
 from hbfs.arrays import Floats, Indices, Masks
 from hbfs.scoring.intrinsics import call, operation
-from hbfs.scoring.jit import compiled, compiled_apart
+from hbfs.scoring.jit import compiled_inner, compiled_step
 
 # A dot product keeps this many running sums, whatever the width of the CPU's vectors.
 _SUMS = 16
@@ -42,7 +42,7 @@ def _dot_of_blocks(builder: Any, a: Any, a_at: Any, b: Any, b_at: Any, blocks: A
     return builder.extract_element(total, ir.IntType(32)(0))
 
 
-@compiled
+@compiled_inner
 def dot(a: Floats, i: int, b: Floats, j: int, length: int) -> float:
     total = 0.0
     if length >= _SUMS:
@@ -52,20 +52,20 @@ def dot(a: Floats, i: int, b: Floats, j: int, length: int) -> float:
     return total
 
 
-@compiled
+@compiled_inner
 def add(a: Floats, i: int, factor: float, b: Floats, j: int, length: int) -> None:
     """a[i] += factor · b[j]."""
     for at in range(length):
         a[np.uintp(i), at] += factor * b[np.uintp(j), at]
 
 
-@compiled
+@compiled_inner
 def fill(a: Floats, i: int, value: float, length: int) -> None:
     for at in range(length):
         a[np.uintp(i), at] = value
 
 
-@compiled_apart
+@compiled_step
 def combine(a: Floats, i: int, start: float, factors: Floats, b: Floats, chosen: Indices) -> None:
     """a[i] = start + Σ factors[n] · b[chosen[n]], four terms to a pass."""
     length, whole, row = b.shape[1], len(chosen) & -4, np.uintp(i)
@@ -80,7 +80,7 @@ def combine(a: Floats, i: int, start: float, factors: Floats, b: Floats, chosen:
         add(a, i, factors[n], b, chosen[n], length)
 
 
-@compiled
+@compiled_inner
 def choose(mask: Masks, feature: Indices, chosen: Indices) -> int:
     """Lists the mask's columns in `chosen`, and counts them."""
     size = 0
@@ -90,7 +90,7 @@ def choose(mask: Masks, feature: Indices, chosen: Indices) -> int:
     return size
 
 
-@compiled_apart
+@compiled_step
 def factor(
     table: Floats,
     length: int,
@@ -147,7 +147,7 @@ def factor(
         scale = root[pivot, left] = 1 / root[pivot, rank]
 
 
-@compiled_apart
+@compiled_step
 def solve(root: Floats, order: Indices, rank: int, size: int, x: Floats, row: int) -> None:
     """x[row] becomes the factored matrix's inverse times x[row], with 0 for what is no pivot."""
     spare, scale = len(root) - 1, np.uintp(root.shape[1] - 2)

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numpy.typing import ArrayLike
 
 from hbfs.arrays import Floats
 from hbfs.scoring.intrinsics import operation
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled, compiled_entry
 
 # ln 2 in two parts, the first so short that its multiples are exact.
 _LN2_HEAD = 2977044472 / 2**32
@@ -51,34 +52,40 @@ def log(x: float) -> float:
     return twos * _LN2_HEAD + (total * ratio + twos * _LN2_TAIL)
 
 
-@compiled
-def logs(values: Floats) -> Floats:
-    """Of a contiguous array."""
-    result = np.empty_like(values)
-    source, target = values.reshape(-1), result.reshape(-1)
-    for at in range(len(source)):
-        target[at] = log(source[at])
+def logs(values: ArrayLike) -> Floats:
+    result = np.array(values, np.float64, order="C")
+    _take_logs(result.ravel())
     return result
 
 
-@compiled
 def softmax(scores: Floats) -> Floats:
-    """Along the last axis of a contiguous array."""
-    classes, result = scores.shape[-1], np.empty_like(scores)
-    source, target = scores.reshape(-1, classes), result.reshape(-1, classes)
-    for row in range(len(source)):
-        top = source[row, 0]
+    """Along the last axis."""
+    result = np.array(scores, np.float64, order="C")
+    _take_softmax(result.reshape(-1, scores.shape[-1]), result.ravel())
+    return result
+
+
+@compiled_entry
+def _take_logs(values: Floats) -> None:
+    for at in range(len(values)):
+        values[at] = log(values[at])
+
+
+@compiled_entry
+def _take_softmax(table: Floats, flat: Floats) -> None:
+    """`flat` is the same memory, so that one long loop takes all the exponentials."""
+    rows, classes = table.shape
+    for row in range(rows):
+        top = table[row, 0]
         for label in range(1, classes):
-            top = max(top, source[row, label])
+            top = max(top, table[row, label])
         for label in range(classes):
-            target[row, label] = source[row, label] - top
-    flat = result.reshape(-1)
+            table[row, label] -= top
     for at in range(len(flat)):
         flat[at] = exp(flat[at]) * (flat[at] > -708)
-    for row in range(len(source)):
+    for row in range(rows):
         total = 0.0
         for label in range(classes):
-            total += target[row, label]
+            total += table[row, label]
         for label in range(classes):
-            target[row, label] /= total
-    return result
+            table[row, label] /= total

@@ -10,7 +10,7 @@ from hbfs.arrays import Floats, Indices, Masks
 from hbfs.data.dataset import Dataset
 from hbfs.scoring.elementary import softmax
 from hbfs.scoring.folds import Fold, LeaveOneOut
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled_entry
 from hbfs.scoring.measures import DECISIONS, PREDICT, PROBABILITIES
 from hbfs.scoring.samples import Sample, samples
 from hbfs.scoring.targets import class_count
@@ -78,7 +78,9 @@ class Foldwise(ABC):
         if not self.classes:
             return scores[:, 0]
         if method == PREDICT:
-            return _best(scores, present)
+            best = np.empty((len(scores), scores.shape[2]))
+            _find_best(scores, present, best, np.empty(scores.shape[2]))
+            return best
         if len(present) == 2:  # the log-odds are the gap between the two classes' scores
             share = 0.5 if method == PROBABILITIES else 1.0
             scores = scores * np.array([[-share], [share]])
@@ -122,11 +124,10 @@ def class_centres(sample: Sample) -> Floats:
     return np.array([centre_of(sample.train[rows], sample.weights[rows]) for rows in members])
 
 
-@compiled
-def _best(scores: Floats, present: Indices) -> Floats:
-    """The class with the highest score, and the first among equals."""
+@compiled_entry
+def _find_best(scores: Floats, present: Indices, best: Floats, top: Floats) -> None:
+    """The class with the highest score, and the first among equals. `top` is scratch."""
     subsets, outputs, rows = scores.shape
-    best, top = np.empty((subsets, rows)), np.empty(rows)
     implied = len(present) - outputs  # of two classes, the first scores 0
     for subset in range(subsets):
         for row in range(rows):
@@ -137,4 +138,3 @@ def _best(scores: Floats, present: Indices) -> Floats:
                 score = scores[subset, output, row]
                 best[subset, row] = label if score > top[row] else best[subset, row]
                 top[row] = score if score > top[row] else top[row]
-    return best

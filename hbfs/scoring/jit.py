@@ -7,6 +7,7 @@ from typing import Any
 from numba import njit
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.types import unliteral
 
 from hbfs import clock
 from hbfs.resources import source_digest
@@ -65,6 +66,20 @@ def compiled_apart(function: Callable[..., Any]) -> Any:
     return compiled(function, inline=False)
 
 
-def compiled_inner(function: Callable[..., Any]) -> Any:
+def compiled_entry(function: Callable[..., Any]) -> Any:
+    """For one that Python calls with all the arrays that it needs: it compiles much sooner."""
+    return compiled(function, inline=False, _nrt=False)
+
+
+def compiled_inner(function: Callable[..., Any], inline: bool = True) -> Any:
     """For one that only compiled code calls, and that makes no array: it compiles much sooner."""
-    return compiled(function, no_cpython_wrapper=True, _nrt=False)
+    dispatcher = compiled(function, inline, no_cpython_wrapper=True, _nrt=False)
+    # Numba would compile it again for each constant that a caller passes.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, named: template([*map(unliteral, given)], named)
+    return dispatcher
+
+
+def compiled_step(function: Callable[..., Any]) -> Any:
+    """For an inner one that is too long to inline."""
+    return compiled_inner(function, inline=False)

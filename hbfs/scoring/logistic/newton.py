@@ -5,6 +5,7 @@ gradients find each step, helped by each output's own block of the Hessian, so t
 one round suffices. Where the columns are many, that block gives way to its diagonal.
 
 Tables have a row for each column or output. Column 0 is the intercept's, and is not penalised.
+Coefficients, and all that is shaped like them, fill only the first `size` places of their rows.
 """
 
 import math
@@ -15,127 +16,148 @@ import numpy as np
 from hbfs.arrays import Floats, Indices, Masks
 from hbfs.scoring.algebra import add, choose, combine, dot, factor, fill, solve
 from hbfs.scoring.elementary import exp, log
-from hbfs.scoring.jit import compiled, compiled_apart
+from hbfs.scoring.jit import compiled_entry, compiled_step
 
 _MOST_STEPS, _MOST_ROUNDS, _MOST_HALVINGS = 100, 500, 40
 _CONVERGED = 1e-9  # the fall in loss that a step promises, where a row weighs 1
 _WIDEST_BLOCK = 96
 
 
-class _Fit(NamedTuple):
+class Problem(NamedTuple):
     train: Floats
-    chosen: Indices
+    test: Floats
+    feature: Indices  # of each column but the first
     truth: Floats  # 1 where the row is of the output's class
     weights: Floats  # one row
+    intercepts: Floats  # the best with no column
+
+
+class _Fit(NamedTuple):
+    train: Floats
+    truth: Floats
+    weights: Floats
+    chosen: Indices  # the subset's columns
     chances: Floats  # at the present coefficients
     rows: Floats  # scratch, like `chances`
     spare: Floats  # three scratch rows
+
+
+class _Blocks(NamedTuple):
+    """Each output's block of the Hessian."""
+
+    roots: Floats  # factored
+    pivots: Indices  # each row ends in the rank
+    diagonals: Floats  # of a subset that is wider than the roots
     scaled: Floats  # scratch, like the chosen columns
-    roots: Floats  # each output's factored block, or its diagonal in row 0
-    pivots: Indices
-    ranks: Indices
+    penalties: Floats
+    places: Indices  # 0, 1, 2 and so on
 
 
-@compiled_apart
-def score(
-    train: Floats,
+def fitted_scores(problem: Problem, masks: Masks) -> Floats:
+    """By mask, output and test row."""
+    train, test, feature, truth, weights, intercepts = problem
+    (outputs, rows), columns = truth.shape, len(train)
+    block, penalties = min(columns, rows, _WIDEST_BLOCK), np.ones(columns)
+    penalties[0] = 1e-12  # keeps the intercept's curvature above zero
+    chosen, by_row = np.zeros(columns, np.intp), np.empty((2, outputs, rows))
+    fit = _Fit(train, truth, weights, chosen, by_row[0], by_row[1], np.empty((3, rows)))
+    blocks = _Blocks(
+        np.empty((outputs, block + 1, block + 2)),
+        np.empty((outputs, block + 1), np.intp),
+        np.empty((outputs, columns)),
+        np.empty((block, rows)),
+        penalties,
+        np.arange(block),
+    )
+    vectors, unit = np.empty((6, outputs, columns)), weights.cumsum()[-1] / rows
+    scores = np.empty((len(masks), outputs, test.shape[1]))
+    _fit_each(fit, blocks, vectors, intercepts, unit, test, feature, masks, scores)
+    return scores
+
+
+@compiled_entry
+def _fit_each(
+    fit: _Fit,
+    blocks: _Blocks,
+    vectors: Floats,
+    intercepts: Floats,
+    unit: float,
     test: Floats,
     feature: Indices,
-    truth: Floats,
-    weights: Floats,
-    intercepts: Floats,
     masks: Masks,
     scores: Floats,
 ) -> None:
-    """Fills `scores`, by mask, output and test row. `intercepts` are the best with no column."""
-    (outputs, rows), chosen = truth.shape, np.zeros(len(train), np.intp)
-    by_row, spare = np.empty((2, outputs, rows)), np.empty((3, rows))
-    scaled = np.empty((min(len(train), _WIDEST_BLOCK), rows))
+    """`vectors` is scratch, like six sets of coefficients. `unit` is a row's mean weight."""
+    (outputs, rows), beta, gradient, step = fit.truth.shape, vectors[0], vectors[1], vectors[2]
     for subset in range(len(masks)):
-        size = choose(masks[subset], feature, chosen[1:]) + 1
+        size = choose(masks[subset], feature, fit.chosen[1:]) + 1
         for i in range(1, size):
-            chosen[i] += 1
-        block = size if size <= min(rows, _WIDEST_BLOCK) else 0
-        roots, pivots = (
-            np.empty((outputs, block + 1, size + 2)),
-            np.empty((outputs, block), np.intp),
-        )
-        given, ranks = (train, chosen[:size], truth, weights), np.empty(outputs, np.intp)
-        fit = _Fit(*given, by_row[0], by_row[1], spare, scaled, roots, pivots, ranks)
-        _combine(test, chosen[:size], _minimise(fit, intercepts), scores[subset])
-
-
-@compiled_apart
-def _minimise(fit: _Fit, intercepts: Floats) -> Floats:
-    (outputs, rows), size = fit.truth.shape, len(fit.chosen)
-    beta, gradient, step = (
-        np.zeros((outputs, size)),
-        np.empty((outputs, size)),
-        np.empty((outputs, size)),
-    )
-    for output in range(outputs):
-        beta[output, 0] = intercepts[output]
-    loss, unit = _loss(fit, beta), fit.weights.sum() / rows
-    for _ in range(_MOST_STEPS):
+            fit.chosen[i] += 1
         for output in range(outputs):
-            for row in range(rows):
-                gap = fit.chances[output, row] - fit.truth[output, row]
-                fit.rows[output, row] = fit.weights[0, row] * gap
-        _gather(fit, beta, gradient)
-        _factor_blocks(fit)
-        promise, length = _find_step(fit, gradient, step, unit), 1.0
-        _add_all(beta, -length, step)
-        if not promise > max(_CONVERGED * unit, 1e-12 * loss):
-            break
-        for _ in range(_MOST_HALVINGS):
-            before, after = loss, _loss(fit, beta)
-            if after <= before - 1e-4 * length * promise:
+            fill(beta, output, 0.0, size)
+            beta[output, 0] = intercepts[output]
+        loss = _loss(fit, size, beta)
+        for _ in range(_MOST_STEPS):
+            for output in range(outputs):
+                for row in range(rows):
+                    gap = fit.chances[output, row] - fit.truth[output, row]
+                    fit.rows[output, row] = fit.weights[0, row] * gap
+            _gather(fit, size, beta, gradient)
+            _factor_blocks(fit, blocks, size)
+            promise, length = _find_step(fit, blocks, size, vectors, unit), 1.0
+            _add_all(beta, -length, step, size)
+            if not promise > max(_CONVERGED * unit, 1e-12 * loss):
                 break
-            length /= 2
-            _add_all(beta, length, step)
-        else:
-            break
-        loss = after
-    return beta
+            before = loss
+            for _ in range(_MOST_HALVINGS):
+                loss = _loss(fit, size, beta)
+                if loss <= before - 1e-4 * length * promise:
+                    break
+                length /= 2
+                _add_all(beta, length, step, size)
+            else:
+                break
+        _combine(test, fit.chosen[:size], beta, scores[subset])
 
 
-@compiled_apart
-def _find_step(fit: _Fit, residual: Floats, step: Floats, unit: float) -> float:
+@compiled_step
+def _find_step(fit: _Fit, blocks: _Blocks, size: int, vectors: Floats, unit: float) -> float:
     """Solves Hessian · step = gradient, more exactly as that shrinks. Returns their product."""
-    outputs, size = step.shape
-    guess, direction, bent = np.empty_like(step), np.zeros_like(step), np.empty_like(step)
-    if outputs == 1 and fit.pivots.shape[1]:
-        _precondition(fit, residual, step)
-        return _inner(residual, step)
-    for output in range(outputs):
-        fill(step, output, 0, size)
+    residual, step = vectors[1], vectors[2]  # the gradient is used up
+    guess, direction, bent = vectors[3], vectors[4], vectors[5]
+    if len(step) == 1 and size <= len(blocks.places):
+        _precondition(blocks, size, residual, step)
+        return _inner(residual, step, size)
+    for output in range(len(step)):
+        fill(step, output, 0.0, size)
+        fill(direction, output, 0.0, size)
     promise, previous, enough = 0.0, 1.0, 0.0
     for turn in range(_MOST_ROUNDS):
-        _precondition(fit, residual, guess)
-        left = _inner(residual, guess)
+        _precondition(blocks, size, residual, guess)
+        left = _inner(residual, guess, size)
         if turn == 0:
             enough = left * min(0.03, math.sqrt(abs(left) / unit))
         if not left > enough:
             break
-        _add_all(guess, left / previous, direction)
+        _add_all(guess, left / previous, direction, size)
         direction, guess, previous = guess, direction, left
-        _apply_hessian(fit, direction, bent)
-        length = left / _inner(direction, bent)
+        _apply_hessian(fit, size, direction, bent)
+        length = left / _inner(direction, bent, size)
         if not 0 < length < np.inf:
             break
-        _add_all(step, length, direction)
-        _add_all(residual, -length, bent)
+        _add_all(step, length, direction, size)
+        _add_all(residual, -length, bent, size)
         promise += length * left
     return promise
 
 
-@compiled_apart
-def _loss(fit: _Fit, beta: Floats) -> float:
+@compiled_step
+def _loss(fit: _Fit, size: int, beta: Floats) -> float:
     """Also leaves `fit.chances` as these coefficients make them."""
     (outputs, rows), scores, chances, spare = fit.truth.shape, fit.rows, fit.chances, fit.spare
     top, total, losses = 0, 1, 2
-    _combine(fit.train, fit.chosen, beta, scores)
-    fill(spare, top, 0, rows)  # the implied class's score; several outputs have one above 0
+    _combine(fit.train, fit.chosen[:size], beta, scores)
+    fill(spare, top, 0.0, rows)  # the implied class's score; several outputs have one above 0
     for output in range(outputs):
         for row in range(rows):
             spare[top, row] = max(spare[top, row], scores[output, row])
@@ -149,7 +171,7 @@ def _loss(fit: _Fit, beta: Floats) -> float:
         for output in range(outputs):
             for row in range(rows):
                 chances[output, row] = exp(scores[output, row] - spare[top, row])
-            add(spare, total, 1, chances, output, rows)
+            add(spare, total, 1.0, chances, output, rows)
     for output in range(outputs):
         for row in range(rows):
             chances[output, row] /= spare[total, row]
@@ -158,39 +180,40 @@ def _loss(fit: _Fit, beta: Floats) -> float:
         spare[losses, row] += log(spare[total, row])
     penalty = 0.0
     for output in range(outputs):
-        for i in range(1, beta.shape[1]):
+        for i in range(1, size):
             penalty += beta[output, i] * beta[output, i]
     return dot(spare, losses, fit.weights, 0, rows) + penalty / 2
 
 
-@compiled_apart
-def _factor_blocks(fit: _Fit) -> None:
-    (outputs, rows), size, block = fit.truth.shape, len(fit.chosen), fit.pivots.shape[1]
-    spare, scaled, shift, order = fit.spare, fit.scaled, np.ones(size), np.arange(size)
-    shift[0] = 1e-12  # keeps the intercept's curvature above zero
+@compiled_step
+def _factor_blocks(fit: _Fit, blocks: _Blocks, size: int) -> None:
+    (outputs, rows), spare = fit.truth.shape, fit.spare
+    roots, pivots, diagonals, scaled, penalties, places = blocks
+    whole = size <= len(places)
     for output in range(outputs):
         for row in range(rows):
             chance = fit.chances[output, row]
             spare[0, row] = math.sqrt(fit.weights[0, row] * chance * (1 - chance))
         for i in range(size):
-            column, place = np.uintp(fit.chosen[i]), np.uintp(i if block else 0)
+            column, place = np.uintp(fit.chosen[i]), np.uintp(i if whole else 0)
             for row in range(rows):
                 scaled[place, row] = spare[0, row] * fit.train[column, row]
-            if not block:
-                fit.roots[output, 0, i] = dot(scaled, 0, scaled, 0, rows) + shift[i]
-        if block:
-            root, pivots = fit.roots[output], fit.pivots[output]
-            fit.ranks[output] = factor(scaled, rows, order, spare[:0], shift, 1e-14, root, pivots)
+            if not whole:
+                diagonals[output, i] = dot(scaled, 0, scaled, 0, rows) + penalties[i]
+        if whole:
+            root, order, own = roots[output], pivots[output], places[:size]
+            order[-1] = factor(scaled, rows, own, spare[:0], penalties, 1e-14, root, order)
 
 
-@compiled_apart
-def _precondition(fit: _Fit, source: Floats, target: Floats) -> None:
-    (outputs, size), block = source.shape, fit.pivots.shape[1]
+@compiled_step
+def _precondition(blocks: _Blocks, size: int, source: Floats, target: Floats) -> None:
+    outputs, whole = len(source), size <= len(blocks.places)
     for output in range(outputs):
         for i in range(size):
-            target[output, i] = source[output, i] / (1 if block else fit.roots[output, 0, i])
-        if block:
-            solve(fit.roots[output], fit.pivots[output], fit.ranks[output], size, target, output)
+            target[output, i] = source[output, i] / (1 if whole else blocks.diagonals[output, i])
+        if whole:
+            order = blocks.pivots[output]
+            solve(blocks.roots[output], order, order[-1], size, target, output)
     for i in range(size if outputs > 1 else 0):
         total = 0.0
         for output in range(outputs):
@@ -199,11 +222,11 @@ def _precondition(fit: _Fit, source: Floats, target: Floats) -> None:
             target[output, i] -= total / outputs
 
 
-@compiled_apart
-def _apply_hessian(fit: _Fit, direction: Floats, target: Floats) -> None:
+@compiled_step
+def _apply_hessian(fit: _Fit, size: int, direction: Floats, target: Floats) -> None:
     (outputs, rows), change, mean = fit.truth.shape, fit.rows, fit.spare
-    _combine(fit.train, fit.chosen, direction, change)
-    fill(mean, 0, 0, rows)
+    _combine(fit.train, fit.chosen[:size], direction, change)
+    fill(mean, 0, 0.0, rows)
     for output in range(outputs):
         for row in range(rows):
             mean[0, row] += fit.chances[output, row] * change[output, row]
@@ -211,34 +234,34 @@ def _apply_hessian(fit: _Fit, direction: Floats, target: Floats) -> None:
         for row in range(rows):
             weight = fit.weights[0, row] * fit.chances[output, row]
             change[output, row] = weight * (change[output, row] - mean[0, row])
-    _gather(fit, direction, target)
+    _gather(fit, size, direction, target)
 
 
-@compiled
+@compiled_step
 def _combine(table: Floats, chosen: Indices, beta: Floats, target: Floats) -> None:
     for output in range(len(beta)):
         combine(target, output, 0.0, beta[output], table, chosen)
 
 
-@compiled_apart
-def _gather(fit: _Fit, beta: Floats, target: Floats) -> None:
+@compiled_step
+def _gather(fit: _Fit, size: int, beta: Floats, target: Floats) -> None:
     """Each column's product with `fit.rows`, plus the penalty's slope at `beta`."""
     outputs, rows = fit.truth.shape
     for output in range(outputs):
-        for i in range(len(fit.chosen)):
+        for i in range(size):
             product = dot(fit.train, fit.chosen[i], fit.rows, output, rows)
             target[output, i] = product + (beta[output, i] if i else 0)
 
 
-@compiled
-def _inner(a: Floats, b: Floats) -> float:
+@compiled_step
+def _inner(a: Floats, b: Floats, size: int) -> float:
     total = 0.0
     for output in range(len(a)):
-        total += dot(a, output, b, output, a.shape[1])
+        total += dot(a, output, b, output, size)
     return total
 
 
-@compiled
-def _add_all(a: Floats, factor: float, b: Floats) -> None:
+@compiled_step
+def _add_all(a: Floats, factor: float, b: Floats, size: int) -> None:
     for output in range(len(a)):
-        add(a, output, factor, b, output, a.shape[1])
+        add(a, output, factor, b, output, size)

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hbfs.arrays import Floats, Masks
+from hbfs.arrays import Floats, Indices, Masks
 from hbfs.scoring.algebra import factor
 from hbfs.scoring.foldwise import Foldwise, by_column, centre_of
+from hbfs.scoring.jit import compiled_entry
 from hbfs.scoring.measures import DECISIONS
 from hbfs.scoring.normal import Equations
 from hbfs.scoring.samples import Sample
@@ -103,8 +104,13 @@ def _wide_from(sample: Sample) -> int:
 def _rotated(sample: Sample, mask: Masks) -> Sample:
     """The subset as one feature, with at most a column for each row. A ridge fits it alike."""
     table = np.vstack([part.compress(mask[sample.feature], axis=1) for part in sample[:2]])
-    (rows, width), known = table.shape, len(sample.train)
-    root, order, shift = np.zeros((rows + 1, rows + 2)), np.arange(rows), np.zeros(rows)
-    rank = factor(table, width, order.copy(), table[:0], shift, _TOLERANCE, root, order)
+    rows, known = len(table), len(sample.train)
+    root = np.zeros((rows + 1, rows + 2))
+    rank = _factor_rows(table, np.arange(rows), np.zeros(rows), root, np.empty(rows, np.intp))
     train, test = root[:known, :rank], root[known:rows, :rank]
     return sample._replace(train=train, test=test, feature=np.zeros(rank, np.intp))
+
+
+@compiled_entry
+def _factor_rows(table: Floats, rows: Indices, shift: Floats, root: Floats, order: Indices) -> int:
+    return factor(table, table.shape[1], rows, table[:0], shift, _TOLERANCE, root, order)

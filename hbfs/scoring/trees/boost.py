@@ -5,16 +5,20 @@ of the rows, and its splits are credited with what they gain on the other half, 
 earns nothing merely by offering many splits. A leaf holds a value for each target.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hbfs.arrays import Floats, Masks
-from hbfs.scoring.jit import compiled_apart
+from hbfs.arrays import Floats, Indices, Masks
+from hbfs.scoring.algebra import add, fill
+from hbfs.scoring.jit import compiled_entry, compiled_step
 
 BINS = 32
 LEAVES = 8
 PRIOR_ROWS = 10  # a leaf's value is shrunk as if it held this many more rows, all on target
+
+Bytes: TypeAlias = NDArray[np.uint8]
 
 
 class Boosted(NamedTuple):
@@ -22,7 +26,27 @@ class Boosted(NamedTuple):
     gains: Floats  # of each column
 
 
-def bin_columns(train: Floats, columns: Floats) -> Any:
+class _Columns(NamedTuple):
+    bins: Bytes  # by column and row
+    by_row: Bytes  # the same, transposed
+    tops: Bytes  # one more than each column's last bin
+    unordered: Masks
+
+
+class _Tree(NamedTuple):
+    """The one that is being grown. A term is the weight, or a target's weighted residual."""
+
+    terms: Floats  # by term and training row
+    leaf: Bytes  # of each row
+    members: NDArray[np.uint32]  # scratch, for a leaf's rows
+    histograms: Floats  # by leaf, term, column and bin
+    flat: Floats  # the same memory, with a row for each leaf
+    splits: Floats  # each leaf's best: the gain, the column and the bin
+    origins: Indices  # each leaf's parent, and the column that split it off
+    scratch: Floats
+
+
+def bin_columns(train: Floats, columns: Floats) -> Bytes:
     """Bins from 1, of about equal frequency in `train`. Both arrays have a row for each column."""
     binned = np.empty(columns.shape, dtype=np.uint8)
     places = np.arange(1, BINS - 1) * (train.shape[1] - 1) // (BINS - 1)
@@ -35,7 +59,7 @@ def bin_columns(train: Floats, columns: Floats) -> Any:
 
 
 def boost(
-    bins: Any,
+    bins: Bytes,
     unordered: Masks,
     targets: Floats,
     weights: Floats,
@@ -56,63 +80,70 @@ def boost(
     means = (targets * weights).sum(axis=1, keepdims=True) / weights.sum()
     predicted = np.repeat(means, bins.shape[1], axis=1)
     low, high = (0.0, 1.0) if chances else (-np.inf, np.inf)
-    table = bins, np.ascontiguousarray(bins.T), bins.max(axis=1) + 1, unordered
-    # Of each training row and then of each leaf: the weight, and the weighted residuals.
-    terms = np.vstack([weights, targets])
-    sums = np.empty((2, LEAVES, outputs + 1))
+    columns = _Columns(bins, np.ascontiguousarray(bins.T), bins.max(axis=1) + 1, unordered)
     histograms = np.empty((LEAVES, outputs + 1, len(bins), BINS))
-    leaf, members = np.empty(bins.shape[1], dtype=np.uint8), np.empty(known, dtype=np.uint32)
-    splits, path = np.empty((LEAVES, 3)), np.empty((LEAVES, 2), dtype=np.intp)
-    work = terms, sums, histograms, leaf, members, splits, path, np.empty((4, BINS))
-    gains = np.zeros(len(bins))
+    tree = _Tree(
+        terms=np.vstack([weights, targets]),
+        leaf=np.empty(bins.shape[1], np.uint8),
+        members=np.empty(known, np.uint32),
+        histograms=histograms,
+        flat=histograms.reshape(LEAVES, -1),
+        splits=np.empty((LEAVES, 3)),
+        origins=np.empty((LEAVES, 2), np.intp),
+        scratch=np.empty((3, BINS)),
+    )
+    sums, gains = np.empty((2, LEAVES, outputs + 1)), np.zeros(len(bins))
     rng = np.random.default_rng(0)
     staged = []
     for _ in range(stages):
         halves = rng.integers(2, size=(rounds // stages, known), dtype=np.uint8)
-        _boost(table, targets, halves, rate, low, high, work, predicted, gains)
+        _boost(columns, tree, targets, halves, rate, low, high, sums, predicted, gains)
         staged.append(predicted[:, known:].clip(low, high))
     return Boosted(np.array(staged), gains)
 
 
-@compiled_apart
+@compiled_entry
 def _boost(
-    table: Any,
+    columns: _Columns,
+    tree: _Tree,
     targets: Floats,
-    halves: Any,
+    halves: Bytes,
     rate: float,
     low: float,
     high: float,
-    work: Any,
+    sums: Floats,
     predicted: Floats,
     gains: Floats,
 ) -> None:
-    terms, sums, _, leaf, _, _, path, _ = work
-    outputs, known = targets.shape
-    for half in halves:
+    """A tree for each row of `halves`. `sums` is scratch, by half, leaf and term."""
+    (outputs, known), terms, leaf, values = targets.shape, tree.terms, tree.leaf, tree.scratch[0]
+    for turn in range(len(halves)):
+        half = halves[turn]
         for output in range(outputs):
             for row in range(known):
                 residual = targets[output, row] - min(high, max(low, predicted[output, row]))
                 terms[output + 1, row] = terms[0, row] * residual
-        leaves = _grow(table, half, work)
-        sums.fill(0)
+        leaves = _grow(columns, tree, half)
         for term in range(outputs + 1):
+            for each in range(LEAVES):
+                sums[0, each, term] = sums[1, each, term] = 0
             for row in range(known):
                 sums[half[row], leaf[row], term] += terms[term, row]
         for output in range(outputs):
-            values = work[7][0]
             for each in range(leaves):
                 values[each] = rate * sums[1, each, output + 1] / (sums[1, each, 0] + PRIOR_ROWS)
             for row in range(len(leaf)):
                 predicted[output, row] += values[leaf[row]]
-        _credit(sums, path, leaves, gains)
+        _credit(sums, tree.origins, leaves, gains)
 
 
-@compiled_apart
-def _grow(table: Any, half: Any, work: Any) -> int:
-    """Splits the best leaf, again and again. `path` gets each new leaf's parent and column."""
-    bins, by_row, _, unordered = table
-    terms, _, histograms, leaf, members, splits, path, scratch = work
-    leaf.fill(0)
+@compiled_step
+def _grow(columns: _Columns, tree: _Tree, half: Bytes) -> int:
+    """Splits the best leaf, again and again, on the rows where `half` is 1. Counts the leaves."""
+    bins, by_row, tops, unordered = columns
+    terms, leaf, members, histograms, flat, splits, origins, scratch = tree
+    for row in range(len(leaf)):
+        leaf[row] = 0
     parent = 0
     for new in range(LEAVES):
         if new:
@@ -122,48 +153,41 @@ def _grow(table: Any, half: Any, work: Any) -> int:
             if splits[parent, 0] <= 0:
                 return new
             column, code = int(splits[parent, 1]), int(splits[parent, 2])
-            path[new, 0], path[new, 1] = parent, column
+            origins[new, 0], origins[new, 1] = parent, column
             # The lighter side moves, so that the other's histograms come by subtraction.
             flip = code < 0
             last = np.uint8(~code if flip else code)
             first = last if unordered[column] else np.uint8(0)
             values, old, moved = bins[column], np.uint8(parent), np.uint8(new)
             for row in range(len(leaf)):
-                moves = (leaf[row] == old) & (
-                    ((values[row] >= first) & (values[row] <= last)) ^ flip
-                )
-                leaf[row] = moved if moves else leaf[row]
+                inside = (values[row] >= first) & (values[row] <= last)
+                leaf[row] = moved if (leaf[row] == old) & (inside ^ flip) else leaf[row]
             if new == LEAVES - 1:
                 break
         count = 0
         for row in range(len(half)):
             members[count] = row
             count += (leaf[row] == new) & (half[row] == 1)
-        _count(by_row, terms, members[:count], histograms[new])
+        fill(flat, new, 0.0, flat.shape[1])
+        for term in range(len(terms)):
+            cells = histograms[new, term]
+            for place in range(count):
+                member = members[place]
+                value = terms[term, member]
+                for each in range(by_row.shape[1]):
+                    cells[each, by_row[member, each]] += value
         if new:
-            rest, taken = histograms[parent].ravel(), histograms[new].ravel()
-            for cell in range(len(rest)):
-                rest[cell] -= taken[cell]
+            add(flat, parent, -1.0, flat, new, flat.shape[1])
         for each in range(parent, new + 1, max(1, new - parent)):
-            _best_split(table, histograms[each], scratch, splits[each])
+            _best_split(tops, unordered, histograms[each], scratch, splits[each])
     return LEAVES
 
 
-@compiled_apart
-def _count(by_row: Any, terms: Floats, members: Any, histogram: Floats) -> None:
-    histogram.fill(0)
-    for term in range(len(terms)):
-        cells = histogram[term]
-        for row in members:
-            value = terms[term, row]
-            for column in range(by_row.shape[1]):
-                cells[column, by_row[row, column]] += value
-
-
-@compiled_apart
-def _best_split(table: Any, histogram: Floats, scratch: Floats, split: Floats) -> None:
+@compiled_step
+def _best_split(
+    tops: Bytes, unordered: Masks, histogram: Floats, scratch: Floats, split: Floats
+) -> None:
     """Writes the gain, the column and the bin, complemented if the other side is the lighter."""
-    _, _, tops, unordered = table
     best = split[0] = 0.0
     for column in range(len(tops)):
         top, carry = np.intp(tops[column]), not unordered[column]
@@ -189,11 +213,11 @@ def _best_split(table: Any, histogram: Floats, scratch: Floats, split: Floats) -
                 split[1], split[2] = column, code if 2 * scratch[0, code] < weight else ~code
 
 
-@compiled_apart
-def _credit(sums: Floats, path: Any, leaves: int, gains: Floats) -> None:
+@compiled_step
+def _credit(sums: Floats, origins: Indices, leaves: int, gains: Floats) -> None:
     """Undoes the splits, last first. Each gains the product of its steps in the two halves."""
     for new in range(leaves - 1, 0, -1):
-        parent = path[new, 0]
+        parent = origins[new, 0]
         for term in range(sums.shape[2] - 1, -1, -1):
             gain = 0.0
             for each in (new, parent):
@@ -202,4 +226,5 @@ def _credit(sums: Floats, path: Any, leaves: int, gains: Floats) -> None:
             sums[0, parent, term] += sums[0, new, term]
             sums[1, parent, term] += sums[1, new, term]
             if term:
-                gains[path[new, 1]] += gain - sums[0, parent, term] * sums[1, parent, term] / weight
+                joined = sums[0, parent, term] * sums[1, parent, term] / weight
+                gains[origins[new, 1]] += gain - joined

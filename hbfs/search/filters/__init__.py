@@ -7,7 +7,6 @@ from hbfs.data.dataset import Dataset
 from hbfs.names import match_name
 from hbfs.search.filters.anova import f_statistic
 from hbfs.search.filters.information import MOST_ROWS, mutual_information, sample_rows
-from hbfs.search.filters.interactions import rank_interactions
 from hbfs.search.filters.relieff import relieff
 from hbfs.spec.settings import FILTERS
 
@@ -29,5 +28,7 @@ def filter_scores(name: str, dataset: Dataset, rows: Indices, leading: int = _LE
 
             order = mrmr_order(dataset, sample, leading)
         case _:
+            from hbfs.search.filters.interactions import rank_interactions  # loads Numba
+
             order = rank_interactions(dataset, rows)
     return 1 - np.argsort(order) / len(order)  # these two give only an order

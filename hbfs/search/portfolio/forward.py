@@ -10,7 +10,7 @@ import numpy as np
 
 from hbfs.arrays import Floats, Indices
 from hbfs.scoring.algebra import combine
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled_entry, compiled_step
 
 SPENT = 1e-9  # a column with less than this left of its square adds nothing
 
@@ -39,13 +39,14 @@ def forward(
     blocks[own == np.arange(count)[:, None]] += penalties
     factor = np.empty((np.sort(widths)[-steps:].sum(), count + test.shape[1]))
     scratch = np.empty((widths.max(), widths.max() + len(cross)))
-    state = sums, test, factor, starts, np.ones(len(widths), np.bool_)
+    free, shares = np.ones(len(widths), np.bool_), np.empty(len(factor))
+    state = sums, test, factor, starts, free, shares, np.arange(len(factor))
     order, changes = np.empty(steps, np.intp), np.zeros((steps, len(cross), test.shape[1]))
     _forward(state, (blocks, cross, penalties, scratch), forced, price, total, order, changes)
     return order, changes.cumsum(axis=0)
 
 
-@compiled
+@compiled_entry
 def _forward(
     state: Any,
     remains: Any,
@@ -55,10 +56,9 @@ def _forward(
     order: Indices,
     changes: Floats,
 ) -> None:
-    sums, test, factor, starts, free = state
+    sums, test, factor, starts, free, shares, earlier = state
     blocks, cross, penalties, scratch = remains
     columns, rank = len(test), 0
-    shares, earlier = np.empty(len(factor)), np.arange(len(factor))
     for step in range(len(order)):
         pick, best = step, -np.inf
         for block in range(len(free) if step >= forced else 0):
@@ -106,7 +106,7 @@ def _forward(
                             blocks[first + i, j] -= new[first + i] * new[first + j]
 
 
-@compiled
+@compiled_step
 def _gain(
     blocks: Floats,
     cross: Floats,

@@ -35,7 +35,7 @@ class Entry:
 
     @property
     def costs(self) -> Floats:
-        return self.losses + DOUBLING * logs(self.sizes.astype(np.float64)) / LN_2
+        return self.losses + DOUBLING * logs(self.sizes) / LN_2
 
     def best_size(self, noise: float) -> int:
         return int(self.sizes[(self.costs + self.route.averaging * noise / self.sizes).argmin()])
