@@ -28,6 +28,7 @@ PARTS = {
     "planted_columns": "selection",
     "commands": "interfaces",
     "startup": "interfaces",
+    "reading": "reading",
     "growth": "growth",
     "grid": "interfaces",
     "verdicts": "verdicts",
