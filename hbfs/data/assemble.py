@@ -57,7 +57,8 @@ class Assembler:
         if inferred.time == ROWS:
             time = self.rows.astype(np.float64)
         elif inferred.time is not None:
-            time = filled_time(self.mender.mend(inferred.time, self._column(inferred.time)).values)
+            column = self.mender.without_marks(inferred.time, self._column(inferred.time))
+            time = filled_time(column.values)
         names = [table.names[index] for index in self.roles.features]
         features = [column.take(self.rows) for column in self.roles.features.values()]
         levels = {place: one.levels for place, one in enumerate(features) if one.levels is not None}
@@ -77,29 +78,30 @@ class Assembler:
 
     def groups(self) -> Indices | None:
         """As the user gave them."""
-        return self._job(self.roles.groups, rowwise.group_codes, identifies=True)
+        return self._by_row(self.roles.groups, rowwise.group_codes, identifies=True)
 
     def time(self) -> Floats | None:
         """As the user gave it."""
         if self.roles.time is None and (self.reader.options.time or "").casefold() == FILE_ORDER:
             return self.rows.astype(np.float64)
-        return self._job(self.roles.time, rowwise.time_values)
+        return self._by_row(self.roles.time, rowwise.time_values)
 
     def _weights(self) -> Floats | None:
         """A column's, or else those that the format holds."""
         tables = [self.reader.table, *([self.test.table] if self.test else [])]
         if self.reader.options.weights is not None or all(one.weights is None for one in tables):
-            return self._job(self.roles.weights, rowwise.weight_values)
+            return self._by_row(self.roles.weights, rowwise.weight_values)
         parts = [np.ones(len(one)) if one.weights is None else one.weights for one in tables]
         column = Column("number", np.concatenate(parts)[self.rows])
         return rowwise.weight_values(column, lambda row: self._place(self.rows[row]).capitalize())
 
-    def _job(
+    def _by_row(
         self,
         index: int | None,
         decode: Callable[[Column, rowwise.Place], Any],
         identifies: bool = False,
     ) -> Any:
+        """The groups, the time or the weights, if they have a column."""
         if index is None:
             return None
         name = quoted(self.reader.table.names[index])

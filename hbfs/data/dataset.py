@@ -53,7 +53,7 @@ class Dataset:
     @cached_property
     def targets(self) -> Floats:
         """`y` as numbers: a regression's own, or each label's place in sorted order."""
-        values = self.y if self.regression else np.unique(self.y, return_inverse=True)[1]
+        values = self.y if self.regression else np.unique(self.y).searchsorted(self.y)
         return np.asarray(values, dtype=np.float64)
 
     @cached_property

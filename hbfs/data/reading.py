@@ -90,11 +90,13 @@ class Reading:
 
 @np.errstate(over="ignore")  # a difference between huge numbers may as well be infinite
 def interpret(table: Table, name: str, options: ReadOptions, test: Table | None = None) -> Reading:
+    """In order: the columns' roles, mending, the task, groups and time, the test rows, notes."""
     unnamed = table.tidy_names()
     _check_rows(len(table), "")
     reader = ColumnReader(table, options)
     roles = assign_roles(reader, unnamed)
     target = table.names[roles.target]
+
     mender = Mender({**roles.features, roles.target: roles.outcome}, table, options.as_is)
     roles.outcome = mender.target(roles.target, roles.outcome, table.place)
     assembler = Assembler(reader, mender, roles)
@@ -131,6 +133,14 @@ def interpret(table: Table, name: str, options: ReadOptions, test: Table | None 
         assembler.add_test(test, inferred)
     dataset = assembler.dataset(name, regression, inferred)
 
+    contents = notes.contents(table, dataset, columns, list(reasons.values()).count(CONSTANT))
+    choice = f"Target {quoted(target)} (column {roles.target + 1}, {roles.why}): {task}."
+    summary = [
+        f"{contents} {notes.columns_left_out(reasons)}".strip(),
+        choice + notes.rows_left_out(table, rows),
+    ]
+    if test is not None:
+        summary.append(notes.test_file(len(test), len(dataset.y) - len(rows)))
     warnings = [
         *table.warnings,
         *notes.leaks(dataset),
@@ -140,14 +150,6 @@ def interpret(table: Table, name: str, options: ReadOptions, test: Table | None 
         *inferred.notes,
         *mender.notes,
     ]
-    choice = f"Target {quoted(target)} (column {roles.target + 1}, {roles.why}): {task}."
-    contents = notes.contents(table, dataset, columns, list(reasons.values()).count(CONSTANT))
-    summary = [
-        f"{contents} {notes.columns_left_out(reasons)}".strip(),
-        choice + notes.rows_left_out(table, rows),
-    ]
-    if test is not None:
-        summary.append(notes.test_file(len(test), len(dataset.y) - len(rows)))
     groups, time, weights = (
         None if index is None or index == ROWS else table.names[index]
         for index in (

@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import spearmanr
 
 from hbfs import load_dataset
+from hbfs.data.dataset import Dataset
 from hbfs.data.encode import encode_frame
+from hbfs.data.leaks.giveaways import leaking_features
 from hbfs.data.mending.outliers import usual_range
 from hbfs.errors import HbfsError
 
@@ -327,3 +330,16 @@ def test_columns_that_together_spell_out_the_target_are_named(clean, rng):
         assert note.startswith(f"Possible leak: {names} together spell out")
     assert not load_dataset(clean.assign(**flags), "target").notes
     assert not load_dataset(clean.assign(is_0=flags["is_0"], target=kind), "target").notes
+
+
+def test_a_regressions_leaks_are_the_columns_that_spearman_finds():
+    rng = np.random.default_rng(0)
+    y = rng.normal(size=200)
+    X = np.exp(y[:, None] + rng.normal(size=(200, 60)) * np.linspace(0, 0.15, 60)) * np.tile(
+        [1, -1], 30
+    )
+    X[:, ::3] = np.where(rng.random((200, 20)) < 0.2, np.nan, X[:, ::3])
+    strong = [abs(spearmanr(x, y, nan_policy="omit").statistic) >= 0.995 for x in X.T]
+    assert 10 < sum(strong) < 50
+    dataset = Dataset("t", X, y, [""] * 60, regression=True)
+    assert leaking_features(dataset) == np.flatnonzero(strong).tolist()

@@ -200,3 +200,8 @@ def test_a_late_row_settles_the_order_and_a_named_order_binds(read, refusal, tab
     lines = table(v=["01/02/1970"] * 150 + ["01/13/1970"])
     assert read(lines).dataset.X[[0, -1], 0].tolist() == [1, 12]
     assert "line 152: '01/13/1970' is not a date" in refusal(lines, dates="dmy")
+
+
+def test_a_tick_box_whose_mark_spells_a_number_is_a_category(read, table):
+    dataset = read(table(status=["INF", "", ""])).dataset
+    assert dataset.levels["status"] == ["INF"]

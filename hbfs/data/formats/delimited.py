@@ -43,7 +43,8 @@ def read_delimited(text: str, options: ReadOptions) -> Table:
     if delimiter == " ":
         text = text.replace("\t", " ")
     else:
-        check_limit(text.count(delimiter), "cells", spare=LIMITS["columns"])
+        if len(text) > LIMITS["cells"]:
+            check_limit(text.count(delimiter), "cells", spare=LIMITS["columns"])
         check_limit(next(_LINE.finditer(text))[0].count(delimiter), "columns")
     quote = "'" if dialect and dialect.quotechar == "'" else '"'
     escape = "\\" if dialect and dialect.escapechar == "\\" else None

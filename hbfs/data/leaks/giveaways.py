@@ -1,5 +1,7 @@
 """Columns that help a prediction suspiciously well, alone or together."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from hbfs.arrays import Floats, Indices, Masks
@@ -41,9 +43,14 @@ def _sampled_rows(dataset: Dataset, most: int) -> Indices:
 
     Copies are left out: they agree in every column, which says nothing of any one.
     """
-    rows = np.random.default_rng(0).permutation(len(dataset.y))[:most]
+    rows = _shuffled(len(dataset.y))[:most]
     distinct = {(hash(dataset.X[row].tobytes()), dataset.targets[row]): row for row in rows}
     return np.array([*distinct.values()]) if len(distinct) >= _FEWEST_DISTINCT else rows
+
+
+@lru_cache(maxsize=1)
+def _shuffled(rows: int) -> Indices:
+    return np.random.default_rng(0).permutation(rows)[:_SAMPLED_ROWS].copy()
 
 
 def _separates(features: Floats, classes: Floats, fewest: float, categorical: Masks) -> Masks:

@@ -10,6 +10,7 @@ from hbfs.data.leaks.groups import group_numbers
 from hbfs.data.parsing.column import Column, count_distinct
 
 _MOST_DATES, _MOST_KEYS, _SAMPLED_TURNS = 4, 3, 500
+_SAMPLED_ROWS = 5000
 _ENDS = 5  # columns at each end of a table, where a feature may count the rows
 
 
@@ -35,21 +36,22 @@ def time_columns(
 
 def _counts_rows(column: Column, is_id: bool) -> bool:
     """An ID that never repeats, or a feature whose values come in even steps."""
+    start = column.values[:_SAMPLED_ROWS]
+    if count_distinct(start) < len(start):  # which spares sorting a long column
+        return False
     steps = np.diff(np.sort(column.values))
     return bool((steps > 0).all() and (is_id or np.mean(steps < 1.01 * steps.min()) >= 0.7))
 
 
 def series_keys(columns: Iterable[Column], time: Floats) -> list[Floats]:
     """Columns that tell apart several series, which share their dates or take turns."""
+    coded = (one for one in columns if one.kind == "category" or one.whole)
+    if not (keys := [one for one in coded if 2 <= one.distinct <= len(time) / 8]):
+        return []
     moments = np.unique(time, return_inverse=True)[1]
     shared = moments.max() < 0.75 * len(time)
-    found: list[Floats] = []
-    for column in columns:
-        if (column.kind == "category" or column.whole) and 2 <= column.distinct <= len(time) / 8:
-            turns = moments if shared else moments // column.distinct
-            if _is_once_a_turn(column, turns):
-                found.append(group_numbers(column).astype(np.float64))
-    return found[:_MOST_KEYS]
+    found = [k for k in keys if _is_once_a_turn(k, moments if shared else moments // k.distinct)]
+    return [group_numbers(key).astype(np.float64) for key in found[:_MOST_KEYS]]
 
 
 def _is_once_a_turn(column: Column, turns: Indices) -> bool:

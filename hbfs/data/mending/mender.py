@@ -60,8 +60,12 @@ class Mender:
                 f"{counted(cells, 'cell')} of {self._named(self.found)}. {_OVERRIDE}"
             )
 
-    def mend(self, index: int, column: Column, cap: bool = True) -> Column:
-        return self.found[index].mended(column, cap) if index in self.found else column
+    def mend(self, index: int, column: Column) -> Column:
+        return self.found[index].mended(column) if index in self.found else column
+
+    def without_marks(self, index: int, column: Column) -> Column:
+        """Outliers stay, since capping a time would cost the order of the latest rows."""
+        return Extremes(self.found.get(index, Extremes()).marks).mended(column)
 
     def mend_all(self, columns: Mapping[int, Column]) -> dict[int, Column]:
         return {index: self.mend(index, column) for index, column in columns.items()}

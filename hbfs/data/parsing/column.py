@@ -28,7 +28,7 @@ class Column:
 
     @cached_property
     def whole(self) -> bool:
-        return self.kind == "number" and bool((self.present == np.floor(self.present)).all())
+        return self.kind == "number" and is_whole(self.present)
 
     def take(self, rows: Indices) -> "Column":
         """`rows` must ascend without repeats, so that a full count of them needs no copy."""
@@ -39,6 +39,11 @@ class Column:
             return self
         codes, levels = code_levels(pa.array(self.values + 0.0, from_pandas=True))  # -0.0 is 0.0
         return Column("category", codes, levels, remark)
+
+
+def is_whole(values: Floats) -> bool:
+    """A gap counts as whole. The first value settles most columns of measurements."""
+    return not (len(values) and float(values[0]) % 1 > 0) and not (values > np.floor(values)).any()
 
 
 def count_distinct(values: Floats | Indices) -> int:

@@ -12,7 +12,7 @@ from hbfs.arrays import Floats
 from hbfs.data.options import ReadOptions
 from hbfs.data.parsing import cells, numbers
 from hbfs.data.parsing.cells import CellError
-from hbfs.data.parsing.column import Column
+from hbfs.data.parsing.column import Column, is_whole
 from hbfs.data.parsing.dates import parse_dates, stored_dates
 from hbfs.data.parsing.levels import code_labels, code_levels
 from hbfs.data.table import Table
@@ -181,10 +181,9 @@ def is_text(array: pa.Array) -> bool:
 
 def _is_unambiguous(text: pa.Array, values: Floats) -> bool:
     """Not so with codes such as 007, thousands such as 1.234, or the labels NaN and INF."""
-    present = values[np.isfinite(values)]
-    if len(present) < len(text) - text.null_count:
+    if np.count_nonzero(np.isfinite(values)) < len(text) - text.null_count:
         return False
-    if (present == np.floor(present)).all() and _has_leading_zeros(text):
+    if is_whole(values) and _has_leading_zeros(text):
         return False
     return not numbers.may_be_thousands(text, values)
 
