@@ -63,12 +63,12 @@ def _draw_selection(axes: Axes, selection: dict) -> None:
     axes.annotate(
         "\n".join([f"Selected {len(chosen)} of {selection['candidates']}:", *chosen]),
         point,
-        (0.35, 0.05),
+        (0.35, 0.04),
         textcoords="axes fraction",
         arrowprops={"arrowstyle": "-", "relpos": (0, 1), "shrinkB": 6},
     )
     axes.set(xlabel="Columns of the breast cancer table", ylabel="Held-out balanced accuracy")
-    axes.margins(y=0.15)
+    axes.set_ylim(bottom=min(scores.values()) - 0.015)  # room for the names
     axes.yaxis.set_major_formatter("{x:.0%}")
     axes.set_title("hbfs select: the columns that matter", loc="left", weight="bold")
 
