@@ -26,6 +26,7 @@ from hbfs.run.splits import protocol_split
 from hbfs.scoring.scorer import make_scorer
 from hbfs.search.algorithm import BUILT_IN
 from hbfs.search.driver import drive
+from hbfs.search.moves.loops.stream import Stream
 from hbfs.search.moves.swarm import Checked
 from hbfs.search.optimizer import Optimizer, Problem, Search
 from hbfs.search.problem import make_problem
@@ -132,7 +133,7 @@ def _own_cost(bench: Bench, name: str, dataset: Dataset) -> float:
     problem, batches = _record(optimizer, dataset)
 
     def replay() -> None:
-        search = optimizer.search(problem, np.random.default_rng(0))
+        search = optimizer.search(problem, Stream(np.random.PCG64(0)))
         next(search)
         with suppress(StopIteration):
             for _, fitness in batches:

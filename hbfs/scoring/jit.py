@@ -14,7 +14,7 @@ from hbfs.resources import source_digest
 
 # The files whose compiled functions are called from other files.
 _CALLEES = [
-    "search/moves/loops/draws.py",
+    *(f"search/moves/loops/{name}.py" for name in ("tape", "draws")),
     *(f"scoring/{name}.py" for name in ("intrinsics", "elementary", "algebra")),
     *(f"scoring/knn/{name}.py" for name in ("simd", "packing", "gather", "nearest")),
     *(f"scoring/knn/{name}.py" for name in ("tiles", "network", "votes")),

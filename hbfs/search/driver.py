@@ -1,15 +1,17 @@
 """Runs an optimizer: the budget, the memo, the best subset of each size and the curve."""
 
 import math
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hbfs.arrays import Floats, Masks
 from hbfs.errors import HbfsError
-from hbfs.search.optimizer import Optimizer, Problem
+from hbfs.search.moves import loops
+from hbfs.search.moves.swarm import Checked
+from hbfs.search.optimizer import Optimizer, Problem, Search
 
 REVISION = 1  # of the driver and the filters; raised whenever they change a result
 
@@ -46,10 +48,7 @@ class Driver:
         evaluate = self._evaluate_unremembered if optimizer.proves_optimum else self.evaluate
         both = getattr(optimizer, "objectives", 1) == 2
         answer: Any = None
-        search = optimizer.search(self.problem, rng)
-        if not isinstance(search, Generator):
-            raise HbfsError("An optimizer's search must `yield` masks, not return them.")
-        with closing(search):
+        with _search(optimizer, self.problem, rng) as search:
             while self.evaluations < budget and not (self.curve and should_stop and should_stop()):
                 try:
                     masks = _checked(search.send(answer), self.problem.features)
@@ -117,6 +116,18 @@ def drive(
     driver = Driver(problem, errors)
     driver.drive(optimizer, rng, should_stop)
     return driver
+
+
+@contextmanager
+def _search(optimizer: Optimizer, problem: Problem, rng: np.random.Generator) -> Iterator[Search]:
+    """A built-in swarm draws its numbers from a tape; any other gets NumPy's own generator."""
+    taped = isinstance(optimizer, Checked)
+    with loops.stream.reading_ahead(rng) if taped else nullcontext(rng) as draws:
+        search = optimizer.search(problem, draws)
+        if not isinstance(search, Generator):
+            raise HbfsError("An optimizer's search must `yield` masks, not return them.")
+        with closing(search):
+            yield search
 
 
 def fitness_of(error: Any, size: Any, problem: Problem) -> Any:

@@ -14,7 +14,7 @@ EMPTY_FITNESS = 1.0
 
 _NEXT, _SIZE, _BITS = 0, 1, 2  # an entry's columns; its mask's bits take all from the third on
 _MOST_CHAINS = 2**22
-_GOLDEN = np.int64(0x9E3779B97F4A7C15 - 2**64)  # Fibonacci hashing's multiplier
+_GOLDEN = 0x9E3779B97F4A7C15 - 2**64  # Fibonacci hashing's multiplier
 
 
 class Memo:
@@ -63,13 +63,13 @@ def _look_up(
         for column in range(_BITS, end):
             word, start = 0, 64 * (column - _BITS)
             for bit in range(min(64, features - start)):
-                chosen = np.int64(masks[row, np.uintp(start + bit)])
+                chosen = int(masks[row, np.uintp(start + bit)])
                 word |= chosen << bit
                 size += chosen
             entries[count, column] = word
             hashed = (hashed ^ word ^ (hashed >> 29) ^ (word >> 32)) * _GOLDEN
         chain = (hashed >> 32) & (len(chains) - 1)
-        number = np.int64(chains[chain]) if size else 0
+        number = int(chains[chain]) if size else 0
         while number:
             column = _BITS
             while column < end and entries[number, column] == entries[count, column]:

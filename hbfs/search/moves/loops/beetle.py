@@ -1,12 +1,13 @@
 """The moves of the dung beetles that do not roll (P1 Eqs. 3–7), and the thieves' mutation."""
 
 from hbfs.arrays import Floats
-from hbfs.search.moves.loops.draws import Source, drawing, random, standard_normal
+from hbfs.search.moves.loops.stream import drawing
+from hbfs.search.moves.loops.tape import Tape, random, standard_normal
 
 
 @drawing
 def breed_forage_steal(
-    source: Source,
+    tape: Tape,
     memory: Floats,
     brood: int,
     foragers: int,
@@ -22,18 +23,18 @@ def breed_forage_steal(
     first_thief = brood + foragers
     for i in range(first_thief):  # b₁ of Eq. 4 and C₂ of Eq. 6 wait where their results will go
         for d in range(features):
-            moved[i, d] = random(source)
+            moved[i, d] = random(tape)
     for i in range(brood):
         for d in range(features):
-            p, b1, b2 = memory[i, d], moved[i, d], random(source)
+            p, b1, b2 = memory[i, d], moved[i, d], random(tape)
             low, high = (1 - reach) * local[d], min((1 + reach) * local[d], 1.0)  # Eq. 3
             moved[i, d] = min(max(local[d] + b1 * (p - low) + b2 * (p - high), low), high)  # Eq. 4
     for i in range(first_thief, beetles):
         for d in range(features):
-            p, g = memory[i, d], standard_normal(source)
+            p, g = memory[i, d], standard_normal(tape)
             moved[i, d] = best[d] + theft * g * (abs(p - local[d]) + abs(p - best[d]))  # Eq. 7
     for i in range(brood, first_thief):
-        c1, shared = standard_normal(source), moved[i, 0]
+        c1, shared = standard_normal(tape), moved[i, 0]
         for d in range(features):
             p, c2 = memory[i, d], moved[i, d] if per_coordinate else shared
             low, high = (1 - reach) * best[d], min((1 + reach) * best[d], 1.0)  # Eq. 5
@@ -41,10 +42,10 @@ def breed_forage_steal(
 
 
 @drawing
-def invert(source: Source, x: Floats, chance: float, whole: bool) -> None:
+def invert(tape: Tape, x: Floats, chance: float, whole: bool) -> None:
     """By chance, 1 − x replaces each coordinate, or with `whole` each row."""
     for i in range(len(x)):
-        all_of_it = whole and random(source) < chance
+        all_of_it = whole and random(tape) < chance
         for d in range(x.shape[1]):
-            if all_of_it or (not whole and random(source) < chance):
+            if all_of_it or (not whole and random(tape) < chance):
                 x[i, d] = 1 - x[i, d]

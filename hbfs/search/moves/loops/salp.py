@@ -2,27 +2,28 @@
 
 from hbfs.arrays import Floats
 from hbfs.scoring.jit import compiled
-from hbfs.search.moves.loops.draws import Source, drawing, random, standard_normal
+from hbfs.search.moves.loops.stream import drawing
+from hbfs.search.moves.loops.tape import Tape, random, standard_normal
 
 
 @drawing
-def fly(source: Source, x: Floats, scales: Floats, deviation: float, exponent: float) -> None:
+def fly(tape: Tape, x: Floats, scales: Floats, deviation: float, exponent: float) -> None:
     """Fills `x` with Lévy flights (Eq. 14), each times its coordinate's scale."""
     for i in range(len(x)):
         for d in range(len(scales)):
-            x[i, d] = deviation * standard_normal(source)
+            x[i, d] = deviation * standard_normal(tape)
     for i in range(len(x)):
         for d in range(len(scales)):
-            v = abs(standard_normal(source))
+            v = abs(standard_normal(tape))
             x[i, d] = x[i, d] / v ** (1 / exponent) * scales[d] if scales[d] else 0.0
 
 
 @drawing
-def step(source: Source, x: Floats, stride: float, both_ways: bool) -> None:
+def step(tape: Tape, x: Floats, stride: float, both_ways: bool) -> None:
     """Adds ±c₁·c₂ of Eqs. 8 and 13. A fair sign times a uniform is one uniform on (−1, 1)."""
     for i in range(len(x)):
         for d in range(x.shape[1]):
-            u = random(source)
+            u = random(tape)
             x[i, d] += (u - 0.5) * (2 * stride) if both_ways else u * -stride
 
 

@@ -3,14 +3,14 @@
 from hbfs.arrays import Floats, Masks
 from hbfs.scoring.elementary import log
 from hbfs.scoring.jit import compiled
-from hbfs.search.moves.loops.draws import Source, drawing, random
+from hbfs.search.moves.loops.stream import drawing
+from hbfs.search.moves.loops.tape import Tape, fill_random
 
 
 @drawing
-def draw_logistic(source: Source, scale: float, centre: float, levels: Floats) -> None:
+def draw_logistic(tape: Tape, scale: float, centre: float, levels: Floats) -> None:
     """Fills a flat array with centre + scale · ln(u / (1 − u))."""
-    for at in range(len(levels)):
-        levels[at] = random(source)
+    fill_random(tape, levels)
     for at in range(len(levels)):  # apart from the draws, so that it runs on vectors
         levels[at] = centre + scale * log(levels[at] / (1 - levels[at]))
 
