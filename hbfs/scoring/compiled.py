@@ -10,7 +10,7 @@ from hbfs.arrays import Floats, Masks
 from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.scoring.folds import Fold
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled_entry
 from hbfs.scoring.judge import MeasureMetric, average_blocks
 from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.targets import Targets
@@ -89,7 +89,7 @@ class CompiledScorer:
         return self.model.answers(checked_masks(masks, self._features), method)
 
 
-@compiled
+@compiled_entry
 def _miss_rates(truth: Floats, predictions: Floats, errors: Floats) -> None:
     """1 − accuracy. On a small table, NumPy's calls for it would cost as much as the model."""
     for subset in range(len(errors)):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hbfs.arrays import Floats, Indices, Masks
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled_entry
 
 EMPTY_FITNESS = 1.0
 
@@ -52,7 +52,7 @@ class Memo:
         return fitness, rows[:found].tolist() if found else []
 
 
-@compiled
+@compiled_entry
 def _look_up(
     masks: Masks, chains: Indices, entries: Indices, count: int, numbers: Indices, new: Masks
 ) -> int:
@@ -87,7 +87,7 @@ def _look_up(
     return count
 
 
-@compiled
+@compiled_entry
 def _weigh(
     numbers: Indices,
     entries: Indices,

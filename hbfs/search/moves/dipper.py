@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from hbfs.arrays import Floats, Masks
+from hbfs.search.moves import loops
 from hbfs.search.moves.memory import PersonalBests
 from hbfs.search.moves.swarm import RealSwarm, probability, weight
 
@@ -25,10 +26,11 @@ class DipperSwarm(RealSwarm):
 
 
 class Flock:
-    """Velocities, and the "best location" that each bird heads for."""
+    """Velocities, and the "best location" that each bird heads for: its own, or one for all."""
 
     def __init__(self, swarm: DipperSwarm, positions: Floats, fitness: Floats) -> None:
         self.swarm = swarm
+        self.weights = float(swarm.inertia), float(swarm.local_pull), float(swarm.global_pull)
         self.velocities = np.zeros(positions.shape)
         self.memory = PersonalBests(positions, fitness)
         self.update(positions, fitness)
@@ -43,21 +45,19 @@ class Flock:
     def move(self, positions: Floats, best: Floats, c: float, rng: np.random.Generator) -> Floats:
         """The first len(positions) birds each swim or fly."""
         swims = self.choose_swimmers(len(positions), rng)
-        homes = self.homes[: len(positions)]
         u = rng.random((2, *positions.shape))
-        swum = homes - (u[0] - 0.5) * (2 * c) * np.abs(u[1] * (2 * homes) - positions)  # Eq. 1
         # No bird does both, so flying can have the draws that swimming would have used.
-        return np.where(swims, swum, self.fly(positions, best, ~swims, u[0]))
+        moved = self.fly(positions, best, ~swims, u[0])
+        loops.dipper.swim(swims, positions, self.homes, c, u, moved)
+        return moved
 
     def choose_swimmers(self, birds: int, rng: np.random.Generator) -> Masks:
-        """A column."""
-        return rng.random((birds, 1)) < self.swarm.swim_rate
+        return rng.random(birds) < self.swarm.swim_rate
 
     def fly(self, positions: Floats, best: Floats, flies: Masks, r: Floats) -> Floats:
-        """Eqs. 2 and 3. Only the birds that fly change velocity."""
-        swarm, birds = self.swarm, len(positions)
-        velocities = self.velocities[:birds]
-        pull = swarm.local_pull * (self.homes[:birds] - positions)
-        pull += swarm.global_pull * (best - positions)
-        np.copyto(velocities, swarm.inertia * velocities + r * pull, where=flies)
-        return positions + velocities
+        """The new positions of the birds that fly; the caller fills in the other rows."""
+        moved = np.empty(positions.shape)
+        loops.dipper.fly(
+            flies, positions, self.homes, best, self.weights, r, self.velocities, moved
+        )
+        return moved

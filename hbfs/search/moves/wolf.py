@@ -5,6 +5,7 @@ from bisect import bisect_left
 import numpy as np
 
 from hbfs.arrays import Floats, Masks
+from hbfs.search.moves import loops
 from hbfs.search.moves.memory import best_first
 from hbfs.search.transfer import Transfer, draw_cuts
 
@@ -39,15 +40,14 @@ class Pack:
     def steps(self, positions: Floats, a: float, rng: np.random.Generator) -> Floats:
         """−A·|C·leader − x| for each leader and wolf (Eqs. 7–9)."""
         distance = rng.random((LEADERS, *positions.shape))
-        distance *= 2 * self.leaders
-        distance -= positions
+        loops.wolf.measure_distances(self.leaders, positions, distance)
         return scaled_steps(distance, a, rng)
 
     def hunt(self, positions: Floats, a: float, rng: np.random.Generator) -> Floats:
         """Eqs. 10 and 11."""
-        targets = self.steps(positions, a, rng)
-        targets += self.leaders
-        return (targets[0] + targets[1] + targets[2]) / LEADERS
+        moved = np.empty(positions.shape)
+        loops.wolf.close_in(self.leaders, self.steps(positions, a, rng), moved)
+        return moved
 
     def votes(self, steps: Floats, transfer: Transfer, rng: np.random.Generator) -> Masks:
         """The binary form of Eq. 10: a leader's own bits, and those that its step switches on."""
@@ -56,9 +56,7 @@ class Pack:
 
 
 def scaled_steps(distance: Floats, a: float, rng: np.random.Generator) -> Floats:
-    """−A·|distance|, with A = a(2u − 1) (Eq. 7). Overwrites `distance`."""
-    steps = rng.random(distance.shape)
-    steps -= 0.5
-    steps *= -2 * a
-    steps *= np.abs(distance, out=distance)
-    return steps
+    """−A·|distance| (Eq. 7). Overwrites `distance`."""
+    steps = distance.ravel()
+    loops.wolf.scale_steps(rng, steps, a)
+    return steps.reshape(distance.shape)

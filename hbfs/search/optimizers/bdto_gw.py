@@ -29,7 +29,7 @@ class BDTOGW(DipperSwarm):
             if self.scheme == "replace-swim":
                 hunts = flock.choose_swimmers(problem.agents, rng)
                 flown = flock.fly(positions, pack.alpha, ~hunts, rng.random(problem.shape))
-                moved = np.where(hunts, pack.hunt(positions, a, rng), flown)
+                moved = np.where(hunts[:, np.newaxis], pack.hunt(positions, a, rng), flown)
             elif self.scheme == "split":
                 birds = (problem.agents + 1) // 2
                 flown = flock.move(positions[:birds], pack.alpha, c, rng)

@@ -43,7 +43,7 @@ class BGWOPSO(BitSwarm):
             else:
                 pulls += pack.leaders
             pulls -= positions
-            pulls *= rng.random(out=distance)
+            pulls *= rng.random(pulls.shape)
             velocities += self.pull * (pulls[0] + pulls[1] + pulls[2])
             velocities *= inertia
             if binary:

@@ -1,10 +1,10 @@
 """The Bernoulli map's orbit (P1 Eq. 12)."""
 
 from hbfs.arrays import Floats
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled_entry
 
 
-@compiled
+@compiled_entry
 def follow_orbit(terms: Floats, control: float) -> int:
     """Fills `terms` from its first, and says how many it filled before falling on 0 or 1."""
     term, knee = terms[0], 1 - control

@@ -1,7 +1,7 @@
 """The salps' moves (P1 Eqs. 8, 10, 13 and 14)."""
 
 from hbfs.arrays import Floats
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled_entry
 from hbfs.search.moves.loops.stream import drawing
 from hbfs.search.moves.loops.tape import Tape, random, standard_normal
 
@@ -27,7 +27,7 @@ def step(tape: Tape, x: Floats, stride: float, both_ways: bool) -> None:
             x[i, d] += (u - 0.5) * (2 * stride) if both_ways else u * -stride
 
 
-@compiled
+@compiled_entry
 def follow_chain(positions: Floats, leaders: int, cuts: Floats, to_bits: bool) -> None:
     """In place. With `to_bits`, each salp follows the bits that `cuts` give the one ahead."""
     for i in range(leaders, len(positions)):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hbfs.arrays import Floats
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled_entry
 from hbfs.search.moves.loops.tape import READ, Tape, fill_random, new_tape, standard_normal
 
 _MANY = 4096  # draws at once, which repay a tape's start and end
@@ -82,7 +82,7 @@ def reading_ahead(rng: np.random.Generator) -> Iterator[Stream]:
 
 def drawing(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compiles a function whose first argument is a tape. Its callers pass a generator."""
-    loop = compiled(function, _nrt=False)
+    loop = compiled_entry(function)
 
     @wraps(function)
     def call(rng: np.random.Generator, *arguments: Any) -> Any:

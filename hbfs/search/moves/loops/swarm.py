@@ -2,7 +2,7 @@
 
 from hbfs.arrays import Floats, Masks
 from hbfs.scoring.elementary import log
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled_entry
 from hbfs.search.moves.loops.stream import drawing
 from hbfs.search.moves.loops.tape import Tape, fill_random
 
@@ -15,7 +15,7 @@ def draw_logistic(tape: Tape, scale: float, centre: float, levels: Floats) -> No
         levels[at] = centre + scale * log(levels[at] / (1 - levels[at]))
 
 
-@compiled
+@compiled_entry
 def clip(positions: Floats) -> None:
     for i in range(len(positions)):
         for d in range(positions.shape[1]):
@@ -23,7 +23,7 @@ def clip(positions: Floats) -> None:
             positions[i, d] = 0.0 if x < 0 else 1.0 if x > 1 else x
 
 
-@compiled
+@compiled_entry
 def binarise(positions: Floats, cuts: Floats, to_bits: bool, masks: Masks) -> None:
     """Fills `masks`. With `to_bits`, they also replace the positions."""
     for i in range(len(positions)):
@@ -33,7 +33,7 @@ def binarise(positions: Floats, cuts: Floats, to_bits: bool, masks: Masks) -> No
                 positions[i, d] = bit
 
 
-@compiled
+@compiled_entry
 def keep_better(
     positions: Floats, fitness: Floats, offers: Floats, offered: Floats, ties: bool
 ) -> None:

@@ -6,7 +6,6 @@ NumPy steps s ← a·s + c for each word, and each step waits for the last. But 
 is s + (1 + a + … + aʲ⁻¹)·Δ, where Δ is the first step's change, so a block's words are independent.
 """
 
-from functools import partial
 from itertools import accumulate
 from typing import Any, TypeAlias
 
@@ -18,7 +17,7 @@ from numba.np.random.generator_core import next_double, next_uint64
 from numpy.typing import NDArray
 
 from hbfs.arrays import Floats
-from hbfs.scoring.jit import compiled, compiled_inner
+from hbfs.scoring.jit import compiled_inner, compiled_step
 
 # Words read so far; s and Δ at the next block, each as its high and low half; the present block.
 Tape: TypeAlias = NDArray[np.uint64]
@@ -55,7 +54,7 @@ def _multiply_add(a_high: Any, a_low: Any, b_high: Any, b_low: Any, high: Any, l
     return high, (upper << _32) | (lowest & _LOW_32)
 
 
-@partial(compiled, inline=False, no_cpython_wrapper=True, _nrt=False)
+@compiled_step
 def _next_block(tape: Tape) -> None:
     s_high, s_low = tape[_STATE], tape[_STATE + 1]
     d_high, d_low = tape[_CHANGE], tape[_CHANGE + 1]

@@ -1,0 +1,33 @@
+"""The grey wolves' moves (P2 Eqs. 7–11). Steps go by leader, wolf and coordinate."""
+
+from hbfs.arrays import Floats
+from hbfs.scoring.jit import compiled_entry
+from hbfs.search.moves.loops.stream import drawing
+from hbfs.search.moves.loops.tape import Tape, random
+
+
+@compiled_entry
+def measure_distances(leaders: Floats, x: Floats, u: Floats) -> None:
+    """Turns each draw in `u` into C·leader − x, with C = 2u (Eqs. 8 and 9)."""
+    for rank in range(len(u)):
+        for i in range(len(x)):
+            for d in range(x.shape[1]):
+                u[rank, i, d] = u[rank, i, d] * (2 * leaders[rank, 0, d]) - x[i, d]
+
+
+@drawing
+def scale_steps(tape: Tape, distances: Floats, a: float) -> None:
+    """Turns each of a flat array into −A·|distance|, with A = a(2u − 1) (Eq. 7)."""
+    for at in range(len(distances)):
+        distances[at] = (random(tape) - 0.5) * (-2 * a) * abs(distances[at])
+
+
+@compiled_entry
+def close_in(leaders: Floats, steps: Floats, moved: Floats) -> None:
+    """Fills `moved` with the mean of three targets, each a leader and a step (Eqs. 10 and 11)."""
+    for i in range(len(moved)):
+        for d in range(moved.shape[1]):
+            total = 0.0
+            for rank in range(3):
+                total += steps[rank, i, d] + leaders[rank, 0, d]
+            moved[i, d] = total / 3
