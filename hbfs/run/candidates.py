@@ -64,17 +64,18 @@ class Candidates:
         return make_problem(entrant if self.room else Optimizer(), free, folds, limited)
 
     def with_kept(self, free: Masks) -> Masks:
+        """For one mask or a matrix of them."""
         if not self.kept:
             return free
-        masks = np.tile(self.keep, (len(free), 1))
-        masks[:, ~self.keep] = free
+        masks = np.ones((*free.shape[:-1], len(self.keep)), np.bool_)
+        masks[..., ~self.keep] = free
         return masks
 
-    def in_whole(self, masks: Masks) -> Masks:
+    def in_whole(self, mask: Masks) -> Masks:
         if len(self.keep) == len(self.present):
-            return masks
-        whole = np.zeros((len(masks), len(self.present)), np.bool_)
-        whole[:, self.present] = masks
+            return mask
+        whole = np.zeros_like(self.present)
+        whole[self.present] = mask
         return whole
 
 

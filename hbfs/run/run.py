@@ -80,7 +80,7 @@ def run(
     if choice:
         offered = _offered(choice, problem, candidates)
         if given.brief:
-            unscored = list(candidates.in_whole(candidates.with_kept(offered[1:])))
+            unscored = list(map(candidates.in_whole, candidates.with_kept(offered[1:])))
             offered = offered[:1]
         masks = candidates.with_kept(offered)
         scorer = NarrowedScorer(candidates.dataset, split.inner, settings, masks, given.jobs)
@@ -105,22 +105,19 @@ def run(
         _search(entrant, driver, candidates, rng, meter)
     seconds += clock.now() - started
 
-    found = sorted(driver.best.items())
-    masks = candidates.with_kept(np.array([free for _, (free, _) in found]))
-    best = {
-        size + candidates.kept: Subset(whole, error, scorer.score_of(mask, error))
-        for (size, (_, error)), mask, whole in zip(
-            found, masks, candidates.in_whole(masks), strict=True
-        )
-    }
-    [mask], size = candidates.with_kept(driver.mask[None]), driver.size + candidates.kept
+    best = {}
+    for size, (free, error) in sorted(driver.best.items()):
+        mask = candidates.with_kept(free)
+        score = scorer.score_of(mask, error)
+        best[size + candidates.kept] = Subset(candidates.in_whole(mask), error, score)
+    mask, size = candidates.with_kept(driver.mask), driver.size + candidates.kept
     if not given.brief:  # a low score loses its last bit on the way through its error
         best[size] = best[size]._replace(score=scorer.score(mask))
     accuracy = best[size].score if settings.scoring == "accuracy" else math.nan
     if settings.scoring != "accuracy" and not dataset.regression and not given.brief:
         accuracy = scorer.predictions(mask).measures()["accuracy"]
     return Result(
-        mask=candidates.in_whole(mask[None])[0],
+        mask=candidates.in_whole(mask),
         fitness=driver.fitness,
         best=best,
         search_accuracy=accuracy,
