@@ -18,6 +18,7 @@ PARTS = {
     "peak": "peak",
     "scorers": "scorers",
     "runs": "runs",
+    "wide": "runs",
     "swarms": "runs",
     "comparators": "comparators",
     "fronts": "fronts",

@@ -1,5 +1,6 @@
 """What all parts share: the clock, the cases' data, and the printing of tables and targets."""
 
+import json
 import os
 import platform
 import subprocess
@@ -48,6 +49,14 @@ class Bench:
             work()
             times.append(time.perf_counter() - started)
         return min(times)
+
+    def in_checkouts(self, script: str, *arguments: Any) -> list[Any]:
+        """The JSON that a script prints with this checkout's hbfs, and then with the older one."""
+        command = [sys.executable, "-P", Path(__file__).with_name(script), *arguments]
+        return [
+            json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(home)}))
+            for home in filter(None, [Path(__file__).parents[1], self.older])
+        ]
 
     def introduce(self) -> None:
         from hbfs.scoring.knn.simd import LANES

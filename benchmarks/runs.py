@@ -8,6 +8,7 @@ import venv
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import geometric_mean, mean, median
 from tempfile import TemporaryDirectory
@@ -15,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.bench import Bench, paper_run
+from benchmarks.bench import Bench, paper_run, synthetic
 from benchmarks.kernels import at_least_each, one_by_one, with_mean
 from benchmarks.peers import SKLEARN_METHODS, Task, sklearn_error
 from hbfs import load_dataset
@@ -27,7 +28,7 @@ from hbfs.scoring.scorer import make_scorer
 from hbfs.search.algorithm import BUILT_IN
 from hbfs.search.driver import drive
 from hbfs.search.moves.loops.stream import Stream
-from hbfs.search.moves.swarm import Checked
+from hbfs.search.moves.swarm import Swarm
 from hbfs.search.optimizer import Optimizer, Problem, Search
 from hbfs.search.problem import make_problem
 from hbfs.search.registry import find_algorithm
@@ -37,6 +38,7 @@ from hbfs.spec.settings import Settings
 SETTINGS = Settings()
 PEER_ITERATIONS = 3
 LOOP_SAMPLE = 40
+WIDE_SWARMS = ["hbcssdbo", "bdbo", "bssa", "bdto-gw", "bgwo", "bgwopso", "bpso", "bga"]
 MAFESE_NEEDS = ["mafese", "plotly<6", "kaleido==0.2.1"]
 
 
@@ -83,9 +85,33 @@ def runs(bench: Bench) -> None:
     at_least_each(bench, "Against the faster tool", tools, 60)
 
 
+def wide(bench: Bench) -> None:
+    names = WIDE_SWARMS[:1] if bench.quick else WIDE_SWARMS
+    dataset = synthetic(100, 100 if bench.quick else 10_000)
+    with TemporaryDirectory() as folder:
+        np.savez(table := Path(folder, "wide.npz"), X=dataset.X, y=dataset.y)
+        ours, *older = bench.in_checkouts("wide_run.py", table, *names)
+    rows = {name: [ours[name]["seconds"]] for name in names}
+    for other, name in product(older, names):
+        if other[name]["fitness"] != ours[name]["fitness"]:
+            raise RuntimeError(f"The checkouts' runs of {name} differ.")
+        rows[name] += [other[name]["seconds"], other[name]["seconds"] / rows[name][0]]
+    bench.table(
+        f"A run on {dataset.name}",
+        "Seconds a run in `run_study`, with default settings under the `paper` protocol. "
+        "`--older` adds another checkout, which must find the same fitness.",
+        ["Swarm", "Seconds", *(["Older", "× older"] if older else [])],
+        with_mean(rows),
+    )
+    if older:
+        bench.at_least("HBCSSDBO against the older checkout", rows["hbcssdbo"][-1], 3)
+        gain = geometric_mean(row[-1] for row in rows.values())
+        bench.at_least("The swarms against the older checkout, geometric mean", gain, 3)
+
+
 def swarms(bench: Bench) -> None:
     built = {name: find_algorithm(name).build() for name in BUILT_IN}
-    names = [n for n, o in built.items() if isinstance(o, Checked) and not hasattr(o, "objectives")]
+    names = [n for n, o in built.items() if isinstance(o, Swarm) and not hasattr(o, "objectives")]
     datasets = [load_dataset(name) for name in ("Zoo", "SonarEW", "PenglungEW")]
     columns = [[_own_cost(bench, name, dataset) for name in names] for dataset in datasets]
     ratios = np.array([np.divide(column, median(column)) for column in columns]).max(axis=0)

@@ -17,7 +17,7 @@ from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.scoring.folds import Fold
 from hbfs.search.driver import Driver, drive, fitness_of
-from hbfs.search.optimizer import Optimizer, Problem
+from hbfs.search.optimizer import Optimizer, Problem, objectives_of
 from hbfs.search.plugins import is_optimizer, plugin_errors
 from hbfs.search.problem import make_problem
 from hbfs.search.selector import Choice, Selector, Task
@@ -46,7 +46,7 @@ def check_optimizer(optimizer: Optimizer | type[Optimizer]) -> list[str]:
             optimizer = optimizer()
     else:
         raise HbfsError(f"An optimizer is a subclass of hbfs.Optimizer, not {optimizer!r}.")
-    if getattr(optimizer, "objectives", 1) not in (1, 2):
+    if objectives_of(optimizer) not in (1, 2):
         raise HbfsError(f"{name}'s objectives must be 1, for the fitness, or 2, for (error, size).")
     promises = _OF_ALL | (_OF_SELECTORS if isinstance(optimizer, Selector) else _OF_SEARCHES)
     if optimizer.proves_optimum:
@@ -72,7 +72,7 @@ def _folds(rows: Indices, rng: np.random.Generator) -> Sequence[Fold]:
     return [Fold(np.setdiff1d(rows, test), test) for test in tests]
 
 
-def _pose(
+def _problem(
     optimizer: Optimizer,
     features: int = FEATURES,
     agents: int = AGENTS,
@@ -116,25 +116,25 @@ def _scored(optimizer: Optimizer, problem: Problem, errors: Errors = _mismatch) 
 
 
 def _yields_masks(optimizer: Optimizer) -> None:
-    _scored(optimizer, _pose(optimizer))
+    _scored(optimizer, _problem(optimizer))
 
 
 def _takes_narrow_tables(optimizer: Optimizer) -> None:
     for features in (1, 2, 3):
-        _scored(optimizer, _pose(optimizer, features))
+        _scored(optimizer, _problem(optimizer, features))
 
 
 def _takes_few_agents(optimizer: Optimizer) -> None:
     for agents in (optimizer.min_agents, optimizer.min_agents + 1):
         try:
             with plugin_errors("It stopped"):
-                _scored(optimizer, _pose(optimizer, agents=agents))
+                _scored(optimizer, _problem(optimizer, agents=agents))
         except HbfsError as error:
             raise HbfsError(f"{error} That was with {agents}; set min_agents higher.") from error
 
 
 def _takes_ties(optimizer: Optimizer) -> None:
-    problem = replace(_pose(optimizer), alpha=1.0)
+    problem = replace(_problem(optimizer), alpha=1.0)
     _scored(optimizer, problem, lambda masks: np.zeros(len(masks)))
 
 
@@ -147,7 +147,7 @@ def _leaves_global_state(optimizer: Optimizer) -> None:
     try:
         random.random(), np.random.random()  # noqa: NPY002
         before = state()
-        _scored(optimizer, _pose(optimizer))
+        _scored(optimizer, _problem(optimizer))
         touched = state() != before
     finally:
         random.setstate(python_state)
@@ -157,7 +157,7 @@ def _leaves_global_state(optimizer: Optimizer) -> None:
 
 
 def _repeats(optimizer: Optimizer) -> None:
-    problem = _pose(optimizer)
+    problem = _problem(optimizer)
     if not np.array_equal(_scored(optimizer, problem), _scored(optimizer, problem)):
         raise HbfsError(
             "Two runs from one seed differ; draw only from `rng`, and keep no state on `self`."
@@ -176,19 +176,19 @@ def _minimises(optimizer: Optimizer) -> None:
     # A search that ignores fitness averages exactly 0.5 over a problem and its mirror image.
     late_errors = []
     for errors in (_mismatch, lambda masks: 1 - _mismatch(masks)):
-        subsets = _scored(optimizer, _pose(optimizer, features=14), errors)
+        subsets = _scored(optimizer, _problem(optimizer, features=14), errors)
         late_errors.append(errors(subsets[len(subsets) // 2 :]).mean())
     if np.mean(late_errors) > 0.6:
         raise HbfsError("It heads for the worst subsets; lower fitness is better.")
 
 
 def _declares_its_cost(optimizer: Optimizer) -> None:
-    problem = _pose(optimizer)
+    problem = _problem(optimizer)
     short, long = (_spent(optimizer, replace(problem, iterations=n * ITERATIONS)) for n in (1, 2))
     if short == long:  # it does not count iterations
         return
     for agents in (AGENTS, 3 * AGENTS):
-        problem = _pose(optimizer, agents=agents, iterations=LONG_RUN)
+        problem = _problem(optimizer, agents=agents, iterations=LONG_RUN)
         spent = np.array([_spent(optimizer, problem, seed) for seed in range(COST_SEEDS)])
         costs = (spent - problem.agents) / LONG_RUN
         declared = optimizer.cost_per_iteration(problem.agents)
@@ -203,7 +203,7 @@ def _declares_its_cost(optimizer: Optimizer) -> None:
 
 def _spent(optimizer: Optimizer, problem: Problem, seed: int = 0) -> int:
     """The evaluations of a search that ends by itself, or ENDLESS budgets."""
-    driver, both = Driver(problem, _mismatch), getattr(optimizer, "objectives", 1) == 2
+    driver, both = Driver(problem, _mismatch), objectives_of(optimizer) == 2
     with closing(optimizer.search(problem, np.random.default_rng(seed))) as search:
         try:
             masks = next(search)
@@ -215,7 +215,7 @@ def _spent(optimizer: Optimizer, problem: Problem, seed: int = 0) -> int:
 
 
 def _finds_the_optimum(optimizer: Optimizer) -> None:
-    problem = _pose(optimizer, features=8)
+    problem = _problem(optimizer, features=8)
     subsets = np.unpackbits(np.arange(1, 256, dtype=np.uint8)[:, np.newaxis], axis=1) == 1
     for seed in range(5):
         table = np.random.default_rng(seed).random(256)
@@ -227,7 +227,7 @@ def _finds_the_optimum(optimizer: Optimizer) -> None:
         driver = drive(optimizer, problem, errors, np.random.default_rng(seed))
         if not math.isclose(found := driver.fitness, optimum):
             raise HbfsError(f"It ends at a fitness of {found:.4g}; the optimum is {optimum:.4g}.")
-        for size in range(1, 9) if getattr(optimizer, "objectives", 1) == 2 else ():
+        for size in range(1, 9) if objectives_of(optimizer) == 2 else ():
             least = errors(subsets[subsets.sum(axis=1) <= size]).min()
             if not any(error == least for _, error in driver.best.values()):
                 raise HbfsError(f"Its front lacks the best subset of up to {size} features.")

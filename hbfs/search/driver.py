@@ -10,8 +10,8 @@ import numpy as np
 from hbfs.arrays import Floats, Masks
 from hbfs.errors import HbfsError
 from hbfs.search.moves import loops
-from hbfs.search.moves.swarm import Checked
-from hbfs.search.optimizer import Optimizer, Problem, Search
+from hbfs.search.moves.swarm import Swarm
+from hbfs.search.optimizer import Optimizer, Problem, Search, objectives_of
 
 REVISION = 1  # of the driver and the filters; raised whenever they change a result
 
@@ -46,7 +46,7 @@ class Driver:
     ) -> None:
         budget = math.inf if optimizer.proves_optimum else self.problem.budget
         evaluate = self._evaluate_unremembered if optimizer.proves_optimum else self.evaluate
-        both = getattr(optimizer, "objectives", 1) == 2
+        both = objectives_of(optimizer) == 2
         answer: Any = None
         with _search(optimizer, self.problem, rng) as search:
             while self.evaluations < budget and not (self.curve and should_stop and should_stop()):
@@ -121,7 +121,7 @@ def drive(
 @contextmanager
 def _search(optimizer: Optimizer, problem: Problem, rng: np.random.Generator) -> Iterator[Search]:
     """A built-in swarm draws its numbers from a tape; any other gets NumPy's own generator."""
-    taped = isinstance(optimizer, Checked)
+    taped = isinstance(optimizer, Swarm)
     with loops.stream.reading_ahead(rng) if taped else nullcontext(rng) as draws:
         search = optimizer.search(problem, draws)
         if not isinstance(search, Generator):

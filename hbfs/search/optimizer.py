@@ -112,3 +112,8 @@ class Optimizer:
 
 # What may be given as an algorithm. A mapping has a "name" and a variant's settings.
 Entrant: TypeAlias = str | Optimizer | type[Optimizer] | Estimator | Mapping[str, Any]
+
+
+def objectives_of(optimizer: Optimizer) -> int:
+    """The base class cannot declare `objectives`: some make it a parameter, and some do not."""
+    return getattr(optimizer, "objectives", 1)

@@ -100,22 +100,22 @@ def _convert(value: Any, kind: Any) -> Any:
         options = {spell(option).casefold(): option for option in get_args(kind)}
         return value if value in get_args(kind) else options[spell(value).casefold()]
     if kind is str:
-        return _provided(value, isinstance(value, str))
+        return _require(value, isinstance(value, str))
     value = _parsed(value) if isinstance(value, str) else value
     if kind in (int, float):
         number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
-        return kind(_provided(value, number and (kind is float or value == int(value))))
+        return kind(_require(value, number and (kind is float or value == int(value))))
     if kind is bool:
-        return bool(_provided(value, isinstance(value, Integral) and value in (0, 1)))
+        return bool(_require(value, isinstance(value, Integral) and value in (0, 1)))
     if kind is NoneType:
-        return _provided(value, value is None)
+        return _require(value, value is None)
     if isinstance(value, list | tuple) and (kind is Any or _is_list(kind)):
         if item_kind := _item_kind(kind):
             return [_convert(item, item_kind) for item in value]
         return [item if isinstance(item, str) else _convert(item, Any) for item in value]
     if isinstance(value, float):
-        _provided(value, math.isfinite(value))
-    return _provided(value, kind is Any and isinstance(value, int | float | str | NoneType))
+        _require(value, math.isfinite(value))
+    return _require(value, kind is Any and isinstance(value, int | float | str | NoneType))
 
 
 def _is_list(kind: Any) -> bool:
@@ -136,7 +136,7 @@ def _described(kind: Any) -> str:
     return _KINDS.get(get_origin(kind) or kind, "an object, set in the class")
 
 
-def _provided(value: Any, condition: bool) -> Any:
+def _require(value: Any, condition: bool) -> Any:
     if not condition:
         raise ValueError(value)
     return value

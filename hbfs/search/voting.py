@@ -15,7 +15,7 @@ from hbfs.search.subsets import decode, largest_contender
 MOST_FEATURES = 20
 ROUNDS = 48  # that a budget is divided into
 NEAR_WEIGHT = 8  # of a vote from one feature away, against 1 from two away
-DOUBT = 3  # the weight of a first vote of 0, so that a lone voter is not believed outright
+PRIOR_WEIGHT = 3  # of a first vote of 0, so that a lone voter is not believed outright
 GRADES = 8
 SIZE_WEIGHT = 0.02  # of all features, against the gap to a front
 
@@ -55,7 +55,7 @@ class _Ballot:
         # A subset that is scored or ruled out is closed: its total is minus infinity.
         self.totals = np.zeros(len(self.sizes), np.float32)
         self.totals[(self.sizes == 0) | (self.sizes > self.largest)] = -np.inf
-        self.voters = np.full(len(self.sizes), DOUBT, np.float32)
+        self.voters = np.full(len(self.sizes), PRIOR_WEIGHT, np.float32)
         self.batches: list[tuple[Indices, Floats]] = []
         self.votes = np.empty(0, np.intp)  # as last cast, in the order of scoring
 

@@ -14,6 +14,7 @@ from hbfs.run.candidates import Candidates
 from hbfs.scoring.folds import LeaveOneOut
 from hbfs.scoring.traits import MANY_LEVELS, scorer_traits
 from hbfs.search import driver
+from hbfs.search.optimizer import objectives_of
 from hbfs.search.plugins import plugin_errors
 from hbfs.search.problem import effort
 from hbfs.search.registry import Algorithm, resolve_algorithms
@@ -162,7 +163,7 @@ class _Planner:
             test_fraction=typical.test_fraction,
             proves_optimum=optimizer.proves_optimum,
             selector=isinstance(optimizer, Selector),
-            objectives=getattr(optimizer, "objectives", 1),
+            objectives=objectives_of(optimizer),
             judges=judges,
             judge_revisions={
                 name: scorer_traits(dataset, own).revision.replace(MANY_LEVELS, "")

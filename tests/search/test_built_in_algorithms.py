@@ -19,7 +19,7 @@ from hbfs.run.splits import protocol_split
 from hbfs.scoring.scorer import make_scorer
 from hbfs.search.algorithm import BUILT_IN
 from hbfs.search.driver import drive
-from hbfs.search.moves.swarm import Checked
+from hbfs.search.moves.swarm import Swarm
 from hbfs.search.optimizer import Problem
 from hbfs.search.problem import make_problem
 from hbfs.search.registry import resolve_algorithms
@@ -32,7 +32,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 ROOT = Path(__file__).parents[2]
 OPTIMIZERS = {name: resolve_algorithms(name)[0].build() for name in BUILT_IN}
 SEARCHES = [name for name, optimizer in OPTIMIZERS.items() if not isinstance(optimizer, Selector)]
-SWARMS = [name for name, optimizer in OPTIMIZERS.items() if isinstance(optimizer, Checked)]
+SWARMS = [name for name, optimizer in OPTIMIZERS.items() if isinstance(optimizer, Swarm)]
 PARAMETERS = [(name, field) for name in SWARMS for field in fields(OPTIMIZERS[name])]
 # These have an effect only beside another setting.
 CONTEXT = {

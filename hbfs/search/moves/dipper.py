@@ -6,7 +6,7 @@ import numpy as np
 
 from hbfs.arrays import Floats, Masks
 from hbfs.search.moves import loops
-from hbfs.search.moves.memory import PersonalBests
+from hbfs.search.moves.bests import PersonalBests
 from hbfs.search.moves.swarm import RealSwarm, probability, weight
 
 

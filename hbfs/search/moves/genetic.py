@@ -3,7 +3,7 @@
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
-from hbfs.search.moves.swarm import Checked, probability
+from hbfs.search.moves.swarm import Swarm, probability
 
 
 def shares(fitness: Floats) -> Floats:
@@ -16,7 +16,7 @@ def roulette(fitness: Floats, spins: int, rng: np.random.Generator) -> Indices:
     return shares(fitness).cumsum()[:-1].searchsorted(rng.random(spins), side="right")
 
 
-class Breeder(Checked):
+class GeneticSwarm(Swarm):
     crossover_rate: float = probability(default=0.8)
     mutation_rate: float = probability(default=0.01)
 

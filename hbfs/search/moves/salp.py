@@ -9,6 +9,8 @@ import numpy as np
 from hbfs.arrays import Floats
 from hbfs.search.moves import loops
 
+LEVY_EXPONENT = 1.5
+
 Leaders: TypeAlias = Literal["half", "one"]
 Steps: TypeAlias = Literal["both", "down"]
 
@@ -26,10 +28,8 @@ def levy_sigma(exponent: float) -> float:
     return (above / below) ** (1 / exponent)
 
 
-def levy(
-    shape: tuple[int, int], deviation: float, exponent: float, rng: np.random.Generator
-) -> Floats:
-    """Eq. 14."""
-    flights = np.empty(shape)
-    loops.salp.fly(rng, flights, np.ones(shape[1]), deviation, exponent)
+def levy(shape: tuple[int, int], scale: float, rng: np.random.Generator) -> Floats:
+    """Eq. 14, with the usual exponent."""
+    flights, deviation = np.empty(shape), scale * levy_sigma(LEVY_EXPONENT)
+    loops.salp.fly(rng, flights, np.ones(shape[1]), deviation, LEVY_EXPONENT)
     return flights

@@ -40,8 +40,8 @@ def fair_bits(problem: Problem, rng: np.random.Generator) -> Visit:
     return masks.astype(np.float64), fitness
 
 
-class Checked(Optimizer):
-    """Refuses a parameter that is outside its choices or its range."""
+class Swarm(Optimizer):
+    """A built-in population method. It refuses a parameter that is outside its choices or its range."""
 
     def __post_init__(self) -> None:
         for parameter in fields(self):
@@ -59,7 +59,7 @@ class Checked(Optimizer):
                 raise HbfsError(f"{self.title}'s {parameter.name} must be {wanted}, not {value!r}.")
 
 
-class BitSwarm(Checked):
+class BitSwarm(Swarm):
     """P1's convention: Eq. 11 draws each mask, and the mask replaces the position."""
 
     transfer: Transfer = "s2"

@@ -6,7 +6,7 @@ import numpy as np
 
 from hbfs.arrays import Floats, Masks
 from hbfs.search.moves import loops
-from hbfs.search.moves.memory import best_first
+from hbfs.search.moves.bests import fittest_first
 from hbfs.search.transfer import Transfer, draw_cuts
 
 LEADERS = 3
@@ -21,7 +21,7 @@ class Pack:
     """α, β and δ. As in the authors' program, a displaced leader is dropped, not demoted."""
 
     def __init__(self, positions: Floats, fitness: Floats, leaders: int = LEADERS) -> None:
-        rows = best_first(fitness)[:leaders]
+        rows = fittest_first(fitness)[:leaders]
         self.leaders: Floats = positions[rows, np.newaxis]  # broadcasts against a population
         self.fitness: list[float] = fitness[rows].tolist()
 

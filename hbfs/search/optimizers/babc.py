@@ -10,8 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from hbfs.arrays import Floats, Indices, Masks
+from hbfs.search.moves.bests import PersonalBests
 from hbfs.search.moves.genetic import roulette
-from hbfs.search.moves.memory import PersonalBests
 from hbfs.search.moves.swarm import RealSwarm, between, probability
 from hbfs.search.optimizer import Problem, Search
 

@@ -7,7 +7,7 @@ import numpy as np
 from hbfs.arrays import Floats
 from hbfs.search.moves import beetle, loops
 from hbfs.search.moves.beetle import Rollers
-from hbfs.search.moves.memory import Best, PersonalBests
+from hbfs.search.moves.bests import Best, PersonalBests
 from hbfs.search.moves.swarm import BitSwarm, probability, weight
 from hbfs.search.optimizer import Problem, Search
 from hbfs.search.transfer import draw_cuts

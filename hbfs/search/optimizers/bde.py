@@ -3,7 +3,7 @@
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
-from hbfs.search.moves.memory import PersonalBests
+from hbfs.search.moves.bests import PersonalBests
 from hbfs.search.moves.swarm import RealSwarm, between, probability
 from hbfs.search.optimizer import Problem, Search
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from hbfs.search.moves.bests import Best
 from hbfs.search.moves.dipper import DipperSwarm, Flock, swim_range
-from hbfs.search.moves.memory import Best
 from hbfs.search.optimizer import Problem, Search
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hbfs.search.moves import loops
-from hbfs.search.moves.memory import PersonalBests
+from hbfs.search.moves.bests import PersonalBests
 from hbfs.search.moves.swarm import RealSwarm, probability, weight
 from hbfs.search.moves.wolf import Pack
 from hbfs.search.optimizer import Problem, Search

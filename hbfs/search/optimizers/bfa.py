@@ -3,7 +3,7 @@
 import numpy as np
 
 from hbfs.search.moves import loops
-from hbfs.search.moves.memory import best_first
+from hbfs.search.moves.bests import fittest_first
 from hbfs.search.moves.swarm import RealSwarm, probability, weight
 from hbfs.search.optimizer import Problem, Search
 
@@ -23,7 +23,7 @@ class BFA(RealSwarm):
         floor, absorption = float(self.min_attraction), float(self.absorption)
         positions, fitness = yield from self.scatter(problem, rng)
         for t in problem.steps:
-            order, step = best_first(fitness), self.step_at(t, problem.iterations)
+            order, step = fittest_first(fitness), self.step_at(t, problem.iterations)
             snapshot, fitness = positions.take(order, axis=0), fitness[order]
             brighter = fitness.searchsorted(fitness)
             draws = loops.draws.coarse_draws(int(brighter.sum()), problem.features, rng)

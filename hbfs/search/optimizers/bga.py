@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from hbfs.search.moves.genetic import Breeder
-from hbfs.search.moves.memory import survivors
+from hbfs.search.moves.bests import survivors
+from hbfs.search.moves.genetic import GeneticSwarm
 from hbfs.search.moves.swarm import fair_bits
 from hbfs.search.optimizer import Problem, Search
 
 
-class BGA(Breeder):
+class BGA(GeneticSwarm):
     """Genetic algorithm: roulette, one-point crossover, mutation, and the best survive."""
 
     title = "bGA"

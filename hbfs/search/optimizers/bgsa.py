@@ -10,7 +10,7 @@ import numpy as np
 
 from hbfs.arrays import Floats
 from hbfs.search.moves import loops
-from hbfs.search.moves.memory import best_first
+from hbfs.search.moves.bests import fittest_first
 from hbfs.search.moves.swarm import BitSwarm, between, weight
 from hbfs.search.optimizer import Problem, Search
 
@@ -30,7 +30,9 @@ class BGSA(BitSwarm):
         positions, fitness = yield from self.scatter(problem, rng)
         velocities, power = np.zeros(problem.shape), float(self.distance_power)
         for t in problem.steps:
-            heaviest = best_first(fitness)[: self.attractors(t, problem.iterations, problem.agents)]
+            heaviest = fittest_first(fitness)[
+                : self.attractors(t, problem.iterations, problem.agents)
+            ]
             pulls = self.gravity_at(t, problem.iterations) * _masses(fitness)[heaviest]
             velocities *= rng.random(problem.shape)
             draws = loops.draws.coarse_draws(len(heaviest) * problem.agents, problem.features, rng)

@@ -8,12 +8,10 @@ evaluates that position again.
 import numpy as np
 
 from hbfs.search.moves import loops
-from hbfs.search.moves.memory import Best
-from hbfs.search.moves.salp import levy, levy_sigma
+from hbfs.search.moves.bests import Best
+from hbfs.search.moves.salp import levy
 from hbfs.search.moves.swarm import RealSwarm, weight
 from hbfs.search.optimizer import Problem, Search
-
-LEVY_EXPONENT = 1.5
 
 
 class BHHO(RealSwarm):
@@ -25,7 +23,7 @@ class BHHO(RealSwarm):
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
         positions, fitness = yield from self.scatter(problem, rng)
-        rabbit, deviation = Best(positions, fitness), self.levy_scale * levy_sigma(LEVY_EXPONENT)
+        rabbit = Best(positions, fitness)
         # Second dives make a round's cost vary, so the rabbit tires with the evaluations.
         spent, total = 0, problem.agents * problem.iterations
         while spent < total:
@@ -37,7 +35,7 @@ class BHHO(RealSwarm):
             failed = (dived & (offered >= fitness)).nonzero()[0]
             if len(failed):
                 shape, start = (len(failed), problem.features), positions.take(failed, axis=0)
-                zigzag = rng.random(shape) * levy(shape, deviation, LEVY_EXPONENT, rng)
+                zigzag = rng.random(shape) * levy(shape, self.levy_scale, rng)
                 zigzag += moved.take(failed, axis=0)
                 again, value = yield from self.arrive(zigzag, start, rng)
                 offers[failed] = np.where((value < fitness[failed])[:, np.newaxis], again, start)

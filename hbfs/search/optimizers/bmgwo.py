@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hbfs.search.moves.genetic import Breeder
+from hbfs.search.moves.genetic import GeneticSwarm
 from hbfs.search.moves.swarm import RealSwarm
 from hbfs.search.moves.wolf import LEADERS, Pack
 from hbfs.search.optimizer import Problem, Search
@@ -13,7 +13,7 @@ def quadratic_decay(t: int, iterations: int) -> float:
     return 2 * (1 - ((t - 1) / iterations) ** 2)
 
 
-class BMGWO(Breeder, RealSwarm):
+class BMGWO(GeneticSwarm, RealSwarm):
     """Modified grey wolves: a slower schedule, then crossover and mutation."""
 
     title = "bMGWO"

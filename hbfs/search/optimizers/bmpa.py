@@ -6,12 +6,12 @@ One of its rounds evaluates everyone twice, so it counts as two iterations.
 import numpy as np
 
 from hbfs.arrays import Floats
-from hbfs.search.moves.memory import Best, PersonalBests
-from hbfs.search.moves.salp import levy, levy_sigma
+from hbfs.search.moves.bests import Best, PersonalBests
+from hbfs.search.moves.salp import levy
 from hbfs.search.moves.swarm import RealSwarm, probability, weight
 from hbfs.search.optimizer import Problem, Search
 
-LEVY_EXPONENT, LEVY_SCALE = 1.5, 0.05
+LEVY_SCALE = 0.05
 
 
 class BMPA(RealSwarm):
@@ -42,9 +42,7 @@ class BMPA(RealSwarm):
         """All roam (Eq. 12); then half roam and half circle (13, 14); then all circle (15)."""
         agents, features = prey.shape
         roaming, flying = ((agents, 0), (agents // 2, agents // 2), (0, agents))[phase]
-        flights = levy(
-            (flying, features), LEVY_SCALE * levy_sigma(LEVY_EXPONENT), LEVY_EXPONENT, rng
-        )
+        flights = levy((flying, features), LEVY_SCALE, rng)
         steps = np.concatenate((flights, rng.standard_normal((agents - flying, features))))
         x, R = prey[:roaming], steps[:roaming]
         steps[:roaming] = x + self.step * rng.random(x.shape) * R * (elite - R * x)

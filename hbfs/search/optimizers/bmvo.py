@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from hbfs.search.moves.memory import Best
+from hbfs.search.moves.bests import Best
 from hbfs.search.moves.swarm import RealSwarm, between, probability
 from hbfs.search.optimizer import Problem, Search
 

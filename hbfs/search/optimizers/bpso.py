@@ -4,13 +4,13 @@ from typing import Literal
 
 import numpy as np
 
-from hbfs.search.moves.memory import Best, PersonalBests
-from hbfs.search.moves.swarm import Checked, fair_bits, probability, weight
+from hbfs.search.moves.bests import Best, PersonalBests
+from hbfs.search.moves.swarm import Swarm, fair_bits, probability, weight
 from hbfs.search.optimizer import Problem, Search
 from hbfs.search.transfer import Transfer, draw_levels, velocity_bits
 
 
-class BPSO(Checked):
+class BPSO(Swarm):
     """Binary particle swarm: a velocity sets the chance of each bit."""
 
     title = "bPSO"

@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 
 from hbfs.search.moves import loops
+from hbfs.search.moves.bests import survivors
 from hbfs.search.moves.genetic import shares
-from hbfs.search.moves.memory import survivors
 from hbfs.search.moves.swarm import RealSwarm, probability, weight
 from hbfs.search.optimizer import Problem, Search
 

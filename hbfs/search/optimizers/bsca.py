@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from hbfs.search.moves import loops
-from hbfs.search.moves.memory import Best, PersonalBests
+from hbfs.search.moves.bests import Best, PersonalBests
 from hbfs.search.moves.swarm import BitSwarm, weight
 from hbfs.search.optimizer import Problem, Search
 

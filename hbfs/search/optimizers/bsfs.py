@@ -8,7 +8,7 @@ import numpy as np
 
 from hbfs.arrays import Floats
 from hbfs.search.moves import loops
-from hbfs.search.moves.memory import Best, best_first
+from hbfs.search.moves.bests import Best, fittest_first
 from hbfs.search.moves.swarm import RealSwarm, between, probability
 from hbfs.search.optimizer import Problem, Search
 
@@ -34,7 +34,7 @@ class BSFS(RealSwarm):
         return moved
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        fractal = loops.fractal
+        fractal, accept = loops.fractal, loops.swarm.accept
         agents, features = problem.shape
         everyone = np.arange(agents)
         families, pairs = everyone.repeat(self.offspring), np.stack((everyone, everyone))
@@ -51,21 +51,21 @@ class BSFS(RealSwarm):
             moved, spread = rng.random(out=children), math.log(t) / t
             fractal.diffuse(start, best.position, spread, walks, walk_rate, z, clip, moved)
             offers, offered = yield from self.arrive(moved, start, rng)
-            fractal.accept(positions, fitness, families, offers, offered, False)
+            accept(positions, fitness, families, offers, offered, False)
             best.update(positions, fitness)
 
             partners, (u, moved) = rng.permuted(pairs, axis=1), rng.random(out=cells)
-            fractal.update_coordinates(positions, best_first(fitness), partners, u, clip, moved)
+            fractal.update_coordinates(positions, fittest_first(fitness), partners, u, clip, moved)
             offers, offered = yield from self.arrive(moved, positions, rng)
-            fractal.accept(positions, fitness, everyone, offers, offered, True)
+            accept(positions, fitness, everyone, offers, offered, True)
             best.update(positions, fitness)
 
-            movers = best_first(fitness)[rng.random(agents) < chance_by_rank]
+            movers = fittest_first(fitness)[rng.random(agents) < chance_by_rank]
             u, moved = rng.random((len(movers), 4)), rng.random((len(movers), features))
             while len(movers):
                 ready = fractal.update_points(positions, best.position, movers, u, clip, moved)
                 start = positions.take(movers[:ready], axis=0)
                 offers, offered = yield from self.arrive(moved[:ready], start, rng)
-                fractal.accept(positions, fitness, movers, offers, offered, False)
+                accept(positions, fitness, movers, offers, offered, False)
                 movers, u, moved = movers[ready:], u[ready:], moved[ready:]
             best.update(positions, fitness)

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from hbfs.search.moves import loops
-from hbfs.search.moves.memory import Best, best_first
+from hbfs.search.moves.bests import Best, fittest_first
 from hbfs.search.moves.swarm import RealSwarm, probability
 from hbfs.search.optimizer import Problem, Search
 
@@ -23,7 +23,7 @@ class BSMA(RealSwarm):
         positions, fitness = yield from self.scatter(problem, rng)
         best, per_coordinate = Best(positions, fitness), self.restart_draw == "coordinate"
         for t in problem.steps:
-            places, gaps = best_first(fitness).argsort(), fitness - best.fitness
+            places, gaps = fittest_first(fitness).argsort(), fitness - best.fitness
             restarts = rng.random(problem.agents) < self.restart_rate
             draws = loops.draws.coarse_draws(5 * problem.agents, problem.features, rng)
             moved, b = positions.copy(), 1 - t / problem.iterations

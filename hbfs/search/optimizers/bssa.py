@@ -3,7 +3,7 @@
 import numpy as np
 
 from hbfs.search.moves import loops, salp
-from hbfs.search.moves.memory import Best
+from hbfs.search.moves.bests import Best
 from hbfs.search.moves.swarm import BitSwarm
 from hbfs.search.optimizer import Problem, Search
 from hbfs.search.transfer import draw_cuts

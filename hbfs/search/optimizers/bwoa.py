@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from hbfs.search.moves import loops
-from hbfs.search.moves.memory import Best
+from hbfs.search.moves.bests import Best
 from hbfs.search.moves.swarm import RealSwarm
 from hbfs.search.moves.wolf import linear_decay
 from hbfs.search.optimizer import Problem, Search

@@ -26,7 +26,7 @@ class HBCSSDBO(bdbo.BDBO):
     chaos_control: float = between(0.001, 0.999, default=CONTROL)  # a of Eq. 12
     leaders: salp.Leaders = "half"
     leader_steps: salp.Steps = "both"
-    levy_exponent: float = between(0.3, 1.99, default=1.5)  # λ of Eqs. 14–15
+    levy_exponent: float = between(0.3, 1.99, default=salp.LEVY_EXPONENT)  # λ of Eqs. 14–15
     levy_sigma: Literal["deviation", "variance"] = "deviation"
     levy_scale: float = weight(default=1.0)  # P1 prints none; 0.01 is customary
     mutation_rate: float = probability(default=0.9)  # at t = 1

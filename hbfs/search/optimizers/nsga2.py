@@ -10,13 +10,13 @@ import numpy as np
 
 from hbfs.arrays import Masks
 from hbfs.search.moves.pareto import crowded_order, tournaments
-from hbfs.search.moves.swarm import Checked, fair_bits, probability, weight
+from hbfs.search.moves.swarm import Swarm, fair_bits, probability, weight
 from hbfs.search.optimizer import Problem, Search
 
 TRIES = 10  # broods; a narrow table may have too few subsets for all to differ
 
 
-class NSGA2(Checked):
+class NSGA2(Swarm):
     """NSGA-II, for error and size at once: the best fronts survive, the least crowded first."""
 
     title = "NSGA-II"

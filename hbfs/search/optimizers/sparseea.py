@@ -7,12 +7,12 @@ import numpy as np
 from hbfs.errors import HbfsError
 from hbfs.search.moves import loops
 from hbfs.search.moves.pareto import crowded_order, tournaments
-from hbfs.search.moves.swarm import Checked
+from hbfs.search.moves.swarm import Swarm
 from hbfs.search.optimizer import Problem, Search
 from hbfs.search.subsets import masks_of
 
 
-class SparseEA(Checked):
+class SparseEA(Swarm):
     """SparseEA, for error and size at once: each feature's own error guides single flips."""
 
     title = "SparseEA"

@@ -3,11 +3,11 @@
 import math
 
 from hbfs.arrays import Floats, Indices
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled_entry
 from hbfs.search.moves.loops.draws import CoarseDraws, uniform
 
 
-@compiled
+@compiled_entry
 def chase_brighter(
     snapshot: Floats,
     brighter: Indices,

@@ -78,16 +78,3 @@ def update_points(
             spares[turn, d] = _bounded(value, spares[turn, d], clip)
         pending[i] = True
     return len(movers)
-
-
-@compiled
-def accept(
-    positions: Floats, fitness: Floats, rows: Indices, offers: Floats, offered: Floats, ties: bool
-) -> None:
-    """Each offer replaces the point in its row if it is better, or with `ties` no worse."""
-    for turn in range(len(offers)):
-        i = rows[turn]
-        if offered[turn] < fitness[i] or (ties and offered[turn] == fitness[i]):
-            fitness[i] = offered[turn]
-            for d in range(positions.shape[1]):
-                positions[i, d] = offers[turn, d]

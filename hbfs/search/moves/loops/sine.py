@@ -3,11 +3,11 @@
 import math
 
 from hbfs.arrays import Floats
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled_entry
 from hbfs.search.moves.loops.draws import CoarseDraws, uniform
 
 
-@compiled
+@compiled_entry
 def swing(x: Floats, best: Floats, r1: float, draws: CoarseDraws) -> None:
     """Eq. 3.3, in place.
 

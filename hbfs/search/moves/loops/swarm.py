@@ -1,6 +1,6 @@
 """What every swarm does in each iteration."""
 
-from hbfs.arrays import Floats, Masks
+from hbfs.arrays import Floats, Indices, Masks
 from hbfs.scoring.elementary import log
 from hbfs.scoring.jit import compiled_entry
 from hbfs.search.moves.loops.stream import drawing
@@ -34,12 +34,13 @@ def binarise(positions: Floats, cuts: Floats, to_bits: bool, masks: Masks) -> No
 
 
 @compiled_entry
-def keep_better(
-    positions: Floats, fitness: Floats, offers: Floats, offered: Floats, ties: bool
+def accept(
+    positions: Floats, fitness: Floats, rows: Indices, offers: Floats, offered: Floats, ties: bool
 ) -> None:
-    """Each agent takes its offer if that is better, or with `ties` no worse. In place."""
-    for i in range(len(positions)):
-        if offered[i] < fitness[i] or (ties and offered[i] == fitness[i]):
-            fitness[i] = offered[i]
+    """Each offer replaces the position in its row if it is better, or with `ties` no worse."""
+    for turn in range(len(offers)):
+        i = rows[turn]
+        if offered[turn] < fitness[i] or (ties and offered[turn] == fitness[i]):
+            fitness[i] = offered[turn]
             for d in range(positions.shape[1]):
-                positions[i, d] = offers[i, d]
+                positions[i, d] = offers[turn, d]

@@ -3,10 +3,10 @@
 import math
 
 from hbfs.arrays import Floats
-from hbfs.scoring.jit import compiled
+from hbfs.scoring.jit import compiled_entry
 
 
-@compiled
+@compiled_entry
 def swim_whales(
     positions: Floats, best: Floats, a: float, turns: float, draws: Floats, partners: Floats
 ) -> None:

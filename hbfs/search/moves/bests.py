@@ -6,7 +6,7 @@ from hbfs.arrays import Floats, Indices
 from hbfs.search.moves import loops
 
 
-def best_first(fitness: Floats) -> Indices:
+def fittest_first(fitness: Floats) -> Indices:
     return fitness.argsort(kind="stable")
 
 
@@ -15,7 +15,7 @@ def survivors(
 ) -> tuple[Floats, Floats]:
     """The better half of parents and children, best first."""
     fitness = np.concatenate((parent_fitness, child_fitness))
-    kept = best_first(fitness)[: len(parents)]
+    kept = fittest_first(fitness)[: len(parents)]
     return np.concatenate((parents, children)).take(kept, axis=0), fitness[kept]
 
 
@@ -38,7 +38,8 @@ class PersonalBests:
 
     def __init__(self, positions: Floats, fitness: Floats) -> None:
         self.positions, self.fitness = positions.copy(), fitness.copy()
+        self._everyone = np.arange(len(fitness))
 
     def update(self, positions: Floats, fitness: Floats, ties: bool = False) -> None:
         """With `ties`, a position that is as good replaces the old one too."""
-        loops.swarm.keep_better(self.positions, self.fitness, positions, fitness, ties)
+        loops.swarm.accept(self.positions, self.fitness, self._everyone, positions, fitness, ties)
