@@ -41,7 +41,7 @@ def fair_bits(problem: Problem, rng: np.random.Generator) -> Visit:
 
 
 class Swarm(Optimizer):
-    """A built-in population method. It refuses a parameter that is outside its choices or its range."""
+    """A built-in population method. It refuses a parameter outside its choices or its range."""
 
     def __post_init__(self) -> None:
         for parameter in fields(self):
