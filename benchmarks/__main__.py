@@ -50,7 +50,7 @@ PARTS = {
 @click.option(
     "--older",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="An older checkout of hbfs, to compare `folds` with.",
+    help="An older checkout of hbfs, to compare `folds` and `grid` with.",
 )
 @click.option(
     "--tables",

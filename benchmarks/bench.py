@@ -118,8 +118,12 @@ def save(dataset: Dataset, path: Path) -> Path:
 
 
 def hbfs(*arguments: Any, **environment: str) -> None:
-    """The command, in a process of its own; its output is shown only if it fails."""
-    command = [sys.executable, "-m", "hbfs", *map(str, arguments)]
+    """The command, in a process of its own; its output is shown only if it fails.
+
+    It is this checkout's, unless PYTHONPATH names another.
+    """
+    command = [sys.executable, "-P", "-m", "hbfs", *map(str, arguments)]
+    environment.setdefault("PYTHONPATH", str(Path(__file__).parents[1]))
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
     if done.returncode:
         raise RuntimeError(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")

@@ -114,15 +114,25 @@ def grid(bench: Bench) -> None:
     command = ["run", "--config", "liu2024", *(["--dataset", "zoo"] if bench.quick else [])]
     with TemporaryDirectory() as scratch:
         folders = _new_folders(scratch)
-        hbfs(*command[:3], "--dataset", "zoo", "--runs", 1, "--out", next(folders))  # compiles
-        one, two = (
-            bench.seconds(partial(hbfs, *command, "--jobs", jobs, "--out", next(folders)), 0, 1)
-            for jobs in (1, 2)
-        )
+
+        def seconds(jobs: int, **checkout: str) -> float:
+            """After a short run of every cell, which compiles all that the grid needs."""
+            short = ["--runs", 1, "--iterations", 2, "--jobs", 1]
+            hbfs(*command, *short, "--out", next(folders), **checkout)
+            grid = partial(hbfs, *command, "--jobs", jobs, "--out", next(folders), **checkout)
+            return bench.seconds(grid, 0, 1)
+
+        one, two = seconds(1), seconds(2)
+        rows = [["1", one], ["2", two]]
+        if bench.older:
+            older = seconds(2, PYTHONPATH=str(bench.older))
+            rows.append(["2, the older checkout", older])
     method = f"`hbfs {' '.join(command)}` into an empty folder, start-up included."
-    bench.table("The liu2024 grid", method, ["Processes", "Seconds"], [["1", one], ["2", two]])
+    bench.table("The liu2024 grid", method, ["Processes", "Seconds"], rows)
     bench.at_least("Two cores against one", one / two, 1.8)
     bench.at_most("The grid on two cores", two, 60, " s")
+    if bench.older:
+        bench.at_least("The grid on two cores against the older checkout", older / two, 2)
 
 
 def _new_folders(parent: str) -> Iterator[Path]:
