@@ -1,4 +1,4 @@
-"""A config and its overrides become cells. What needs no compiled code is checked here."""
+"""A config and its overrides become cells. Whatever can be refused is refused here."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -16,7 +16,6 @@ from hbfs.scoring.traits import MANY_LEVELS, scorer_traits
 from hbfs.search import driver
 from hbfs.search.optimizer import objectives_of
 from hbfs.search.plugins import plugin_errors
-from hbfs.search.problem import effort
 from hbfs.search.registry import Algorithm, resolve_algorithms
 from hbfs.search.selector import Selector
 from hbfs.search.variants import FITNESS
@@ -141,10 +140,10 @@ class _Planner:
         if "auto" in (effective.estimator, *judges):
             raise HbfsError("A study compares subsets under one model; only `select` takes auto.")
         _check_model(effective, info, protocol, typical)
-        Candidates.of(dataset, effective, None)  # refuses limits on size that leave no subset
         with plugin_errors(f"{algorithm.label} cannot run on {info.name}"):
             optimizer = algorithm.build()
-            iterations, budget = effort(optimizer, effective)
+            candidates = Candidates.of(dataset, effective, None)
+            problem = candidates.problem(optimizer, typical.split.inner, effective)
         return Cell(
             key="",
             algorithm=algorithm,
@@ -158,8 +157,8 @@ class _Planner:
             },
             runs=values["runs"],
             folds=typical.folds,
-            iterations=iterations,
-            budget=budget,
+            iterations=problem.iterations,
+            budget=problem.budget,
             test_fraction=typical.test_fraction,
             proves_optimum=optimizer.proves_optimum,
             selector=isinstance(optimizer, Selector),

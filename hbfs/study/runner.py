@@ -77,7 +77,6 @@ class PlannedStudy:
         workload = Workload(cells, datasets, self.plan.splits, to_judge)
         self.store.check_writable()
         with executor.start(workload, missing) as entries:
-            workload.check_optimizers()
             self._update_manifest()
             self._copy_borrowed()
             versions = _library_versions()

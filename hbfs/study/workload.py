@@ -10,11 +10,9 @@ from itertools import dropwhile
 from hbfs import __version__
 from hbfs.data.dataset import Dataset
 from hbfs.resources import PACKAGE, source_digest
-from hbfs.run.candidates import Candidates
 from hbfs.run.limits import Limits
 from hbfs.run.splits import Split
 from hbfs.scoring.scorer import make_scorer
-from hbfs.search.plugins import plugin_errors
 from hbfs.study.cell import Cell
 from hbfs.study.compute import compute_records
 from hbfs.study.cost import judging_seconds, search_seconds
@@ -79,14 +77,6 @@ class Workload:
                 batch, cost = [], 0.0
         if batch:
             yield batch
-
-    def check_optimizers(self) -> None:
-        """Lets each refuse its problem. The built-in ones compile as they do so."""
-        for cell in self.cells.values():
-            (dataset, split), settings = self._typical_run(cell), cell.effective.unpacked()
-            with plugin_errors(f"{cell.algorithm.label} cannot run on {cell.dataset.name}"):
-                candidates = Candidates.of(dataset, settings, None)
-                candidates.problem(cell.algorithm.build(), split.inner, settings)
 
     def build_scorers(self) -> None:
         """Compiles each once, for workers to load, and refuses a model that cannot work."""
