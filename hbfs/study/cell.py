@@ -70,7 +70,8 @@ class Cell:
     @property
     def effective(self) -> Settings:
         """With the k and α of the algorithm's variant."""
-        return replace(self.settings, **self.algorithm.overrides)
+        overrides = self.algorithm.overrides
+        return replace(self.settings, **overrides) if overrides else self.settings
 
     @property
     def objective(self) -> str:

@@ -43,9 +43,9 @@ def compute_records(
     split = run_split(dataset, cell, number, fold)
     if not (record := searched):
         yield (record := _search(entrant, cell, dataset, split, number, fold, limits))
-    mask = np.isin(np.arange(dataset.X.shape[1]), record.selected)
     for judge in cell.judges:
         if split.heldout and (key := cell.judge_key(judge)) not in record.judged:
+            mask = np.isin(np.arange(dataset.X.shape[1]), record.selected)
             settings = replace(cell.effective, estimator=judge).unpacked()
             scorer = NarrowedScorer(dataset, [split.heldout], settings, [mask])
             scores = _scores(scorer.predictions(mask), cell, dataset, split.heldout)

@@ -10,8 +10,8 @@ from hbfs.spec.settings import prefilter_parts
 from hbfs.study.cell import Cell
 
 _PER_RUN = 2e-3
-_PER_PROPOSAL, _PER_PROPOSED_BIT = 2e-6, 1e-8
-_DISTINCT_SHARE = 0.5
+_PER_PROPOSAL, _PER_PROPOSED_BIT = 1e-6, 1e-8
+_DISTINCT_SHARE = 0.5  # of the proposals; the others come from the memo
 _JUDGED_WIDTH = 100  # columns, which a chosen subset seldom exceeds
 _PER_SELECTOR, _PER_SELECTED_CELL = 0.1, 2e-6
 
@@ -41,7 +41,7 @@ def judging_seconds(cell: Cell, dataset: Dataset, split: Split) -> float:
 def _proposals(cell: Cell, features: int) -> int:
     if cell.proves_optimum:
         return 2 ** min(features, 20)
-    early = {"all": 1, "forward": 6 * features} | dict.fromkeys(
-        ("filter", "mrmr", "relieff"), features
-    )
-    return min(cell.budget, early.get(cell.algorithm.name, cell.budget))
+    # These stop by themselves, well within the budget.
+    ranker = dict.fromkeys(("filter", "mrmr", "relieff"), features)
+    needed = {"all": 1, "forward": 6 * features, **ranker}
+    return min(cell.budget, needed.get(cell.algorithm.name, cell.budget))

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from hbfs.atomic import write_whole
 from hbfs.data.dataset import Dataset
@@ -36,11 +35,14 @@ def export_splits(directory: str | Path, out: str | Path | None = None) -> list[
         longest[cell.dataset.name, cell.protocol, cell.settings.seed] = cell
     folder = store.directory / "splits" if out is None else Path(out).expanduser()
     files: dict[Path, bytes] = {}
+    datasets: dict[str, Dataset] = {}
     for (name, protocol, seed), cell in sorted(longest.items()):
         stem = re.sub(r"[^\w.-]+", "_", f"{name}-{protocol}-seed{seed}")
         if folder / f"{stem}.mat" in files:
             stem += f"-{cell.dataset.digest[:6]}"
-        contents = _contents(cell, reload(cell.dataset))
+        if name not in datasets:  # in order of name, so one at a time is enough
+            datasets = {name: reload(cell.dataset)}
+        contents = _contents(cell, datasets[name])
         files |= {folder / f"{stem}{ending}": content for ending, content in contents}
     if taken := [path for path in files if path.exists() and path.read_bytes() != files[path]]:
         raise HbfsError(f"{taken[0]} holds something else. Remove it, or name another --out.")
@@ -54,29 +56,30 @@ def _contents(cell: Cell, dataset: Dataset) -> Iterator[tuple[str, bytes]]:
     """Rows and classes count from 1. Training rows keep their order, which settles ties."""
     from scipy.io import savemat
 
-    splits, lines = [], []
+    splits, lines = [], [b"run,fold,inner,side,row\n"]
+    numerals = np.array([b"%d\n" % row for row in range(len(dataset.y) + 1)], dtype=object)
     for run, fold in product(range(cell.runs), range(cell.folds)):
         train, test, inner = stored_split(cell, dataset, run, fold)
         outer = _sides(train, train[:0] if test is None else test)
         folds = [] if isinstance(inner, LeaveOneOut) else [_sides(*each) for each in inner]
         splits.append({"run": float(run), "fold": float(fold), **outer, "inner": _structs(folds)})
-        lines += [
-            pd.DataFrame({"run": run, "fold": fold, "inner": number, "side": side, "row": rows})
-            for number, sides in enumerate([outer, *folds])
-            for side, rows in sides.items()
-        ]
+        for number, sides in enumerate([outer, *folds]):
+            for side, rows in sides.items():
+                start = f"{run},{fold},{number},{side},".encode()
+                lines.append(start.join([b"", *numerals[rows.astype(int)].tolist()]))
     targets = dataset.targets + (not dataset.regression)
     variables = {"X": dataset.X, "Y": targets, "splits": _structs(splits)}
     variables["names"] = np.array(dataset.feature_names, dtype=object)
     savemat(matlab := io.BytesIO(), variables, oned_as="column", do_compression=True)
     # In place of the header's date, so that one study gives the same bytes.
     yield ".mat", b"MATLAB 5.0 MAT-file".ljust(116) + matlab.getvalue()[116:]
-    yield "-splits.csv", pd.concat(lines).astype({"row": int}).to_csv(index=False).encode()
-    table = pd.DataFrame(np.column_stack([dataset.X, targets]))
-    yield "-data.csv", table.to_csv(index=False, header=False, na_rep="NaN").encode()
+    yield "-splits.csv", b"".join(lines)
+    table = (",".join(map(repr, row.tolist())) for row in np.column_stack([dataset.X, targets]))
+    yield "-data.csv", "".join(f"{line}\n" for line in table).replace("nan", "NaN").encode()
 
 
 def _sides(train: Any, test: Any) -> dict[str, Any]:
+    """As MATLAB has them: floats that count from 1."""
     return {"train": train + 1.0, "test": test + 1.0}
 
 

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from hbfs.arrays import Masks
 from hbfs.data import catalogue
+from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.messages import quoted
 from hbfs.names import match_name
@@ -89,10 +91,11 @@ def import_results(
         if not run_stored_code:
             refuse_unknown_code(hosts.values(), store.directory, algorithms=False)
     imported = []
+    load = cache(lambda key: reload(hosts[key].dataset))
     for (algorithm, key), own in grouped.items():
         host = hosts[key]
         if kind == "rescored":
-            results = list(_rescored(own, host, numbered_from or 0))
+            results = list(_rescored(own, host, load(key), numbered_from or 0))
         else:
             results = [_as_given(row, host) for row in _distinct(own)]
         imported.append(Imported(algorithm, key, kind, host.scored_by, results))
@@ -192,9 +195,10 @@ class _Given(Optimizer):
         yield self.masks
 
 
-def _rescored(rows: list[Row], host: Cell, first: int) -> Iterator[Row]:
+def _rescored(rows: list[Row], host: Cell, dataset: Dataset, first: int) -> Iterator[Row]:
     """Several subsets of one run are its front, and the fittest of them is its result."""
     subsets = defaultdict(list)
+    places = {name: place for place, name in enumerate(host.dataset.feature_names)}
     for row in rows:
         run, fold = _run_and_fold(row)
         if "run" not in row or (host.folds > 1 and "fold" not in row):
@@ -204,8 +208,7 @@ def _rescored(rows: list[Row], host: Cell, first: int) -> Iterator[Row]:
                 f"{row['place']}: the study has runs 0 to {host.runs - 1} and folds 0 to "
                 f"{host.folds - 1}, as `hbfs splits` numbers them."
             )
-        subsets[run, fold].append(_mask(row, host.dataset.feature_names, first))
-    dataset = reload(host.dataset)
+        subsets[run, fold].append(_mask(row, places, first))
     unlimited: dict[str, Any] = dict.fromkeys(("prefilter", "min_features", "max_features"))
     for (run, fold), masks in sorted(subsets.items()):
         settings = replace(host.settings, max_evaluations=len(masks), **unlimited)
@@ -216,7 +219,8 @@ def _rescored(rows: list[Row], host: Cell, first: int) -> Iterator[Row]:
         yield record._asdict()
 
 
-def _mask(row: Row, names: list[str], first: int) -> Masks:
+def _mask(row: Row, names: dict[str, int], first: int) -> Masks:
+    """`names` gives each feature's place, and `first` is the number of the first in the file."""
     mask = np.zeros(len(names), dtype=np.bool_)
     try:
         if bits := re.sub(r"[\s,;\[\]]", "", row.get("mask", "")):
@@ -230,7 +234,8 @@ def _mask(row: Row, names: list[str], first: int) -> Masks:
             mask[numbers.astype(np.intp)] = True
         else:
             parts = (part.strip(" '\"[]") for part in re.split("[;,|]", row.get("features", "")))
-            mask[[names.index(match_name(part, names, "feature")) for part in parts if part]] = True
+            for part in filter(None, parts):
+                mask[names[part if part in names else match_name(part, names, "feature")]] = True
         if not mask.any():
             raise HbfsError("the subset is empty.")
     except HbfsError as error:

@@ -26,7 +26,7 @@ from hbfs.study.workload import Workload, release
 
 Report: TypeAlias = Callable[[RunId, float], None]  # hears what share of a long run is done
 
-WORTH_WORKERS = 2.0  # estimated seconds of work; a worker takes about one to start
+WORTH_WORKERS = 3.0  # estimated seconds of work; estimates run high, and a start takes about one
 _BATCH_SECONDS = 0.1
 _MOST_PER_CORE = 4  # more workers would only use up memory
 _THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
