@@ -68,10 +68,6 @@ class Reading:
         """The lines that a command prints before its work."""
         return [*self.summary, *self.warnings]
 
-    @property
-    def delimiter(self) -> str | None:
-        return self.table.delimiter
-
     @cached_property
     def frame(self) -> "pd.DataFrame":
         """Every row and column with its original values; from a text file, as the text it has."""
