@@ -17,7 +17,7 @@ _CALLEES = [
     *(f"search/moves/loops/{name}.py" for name in ("tape", "draws")),
     *(f"scoring/{name}.py" for name in ("intrinsics", "elementary", "algebra")),
     *(f"scoring/knn/{name}.py" for name in ("simd", "packing", "gather", "nearest")),
-    *(f"scoring/knn/{name}.py" for name in ("tiles", "network", "votes")),
+    *(f"scoring/knn/{name}.py" for name in ("tiles", "network", "votes", "repeats")),
     *(f"scoring/knn/{name}.py" for name in ("products", "keys", "pairs")),
 ]
 

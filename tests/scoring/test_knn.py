@@ -14,8 +14,8 @@ from hbfs import HbfsError, knn_error
 from hbfs.data.dataset import Dataset
 from hbfs.run.splits import make_folds
 from hbfs.scoring.folds import Fold
-from hbfs.scoring.knn import kernel
 from hbfs.scoring.knn.model import Knn
+from hbfs.scoring.knn.scan import scan
 from hbfs.scoring.scorer import make_scorer
 from hbfs.spec.settings import Settings
 
@@ -170,11 +170,11 @@ def test_bad_input_is_named(change, message):
 
 def test_read_only_arrays_compile_nothing_more():
     data = problem(0, 30, 10, [3] * 4)
-    expected, compiled = knn_error(*data).tolist(), len(kernel.predict.signatures)
+    expected, compiled = knn_error(*data).tolist(), len(scan.signatures)
     for array in data:
         array.flags.writeable = False
     assert knn_error(*data).tolist() == expected
-    assert len(kernel.predict.signatures) == compiled
+    assert len(scan.signatures) == compiled
 
 
 def test_narrow_vectors_give_the_same_answers(tmp_path):

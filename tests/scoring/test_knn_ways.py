@@ -10,9 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hbfs.scoring.knn import search as module
 from hbfs.scoring.knn.products import WIDTHS
-from hbfs.scoring.knn.search import Search
+from hbfs.scoring.knn.search import RANKING, TREE, Search
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 KINDS = {
@@ -84,8 +83,8 @@ def test_the_tree_the_ranking_and_the_scan_are_exact(seed, rows, tested, size, k
     X, k = table(seed, rows + tested, size, kinds), min(k, rows)
     search, mask = search_of(X[:rows], X[rows:], k, manhattan), all_but_last(size)
     expected = reference(X[:rows], X[rows:], k, manhattan)
-    assert np.array_equal(search._find(mask, [module._TREE]), expected)
-    assert np.array_equal(search._find(mask, [module._RANKING]), expected)
+    assert np.array_equal(search._find(mask, [TREE]), expected)
+    assert np.array_equal(search._find(mask, [RANKING]), expected)
     assert np.array_equal(search.neighbours(mask[None]), expected)
 
 
@@ -133,7 +132,7 @@ def assert_exact(train, test, masks, k, leave_out, regression, manhattan=False):
     rng = np.random.default_rng(0)
     y = rng.normal(size=len(train)) if regression else rng.integers(3, size=len(train)) * 1.0
     search = Search(train, test, np.arange(train.shape[1]), y, k, regression, manhattan, leave_out)
-    search.settle()
+    search.expect_search()
     lists = np.concatenate(
         [reference(train[:, mask], test[:, mask], k, manhattan, leave_out) for mask in masks]
     )
@@ -173,15 +172,15 @@ def test_distances_that_differ_only_where_a_key_holds_its_row(regression):
 def test_very_many_neighbours(regression):
     X, masks = table(0, 610, 3, ["tenths"]), np.ones((1, 3), bool)
     search = assert_exact(X, X, masks, 609 if regression else 100, True, regression)
-    assert search._plans(masks) == [[module._RANKING]]
+    assert search._plan(masks[0]) == [RANKING]
 
 
 def test_leaving_one_out_among_many_rows_and_their_copies():
     X = table(0, 1600, 6, ["normal"])
     X[100:109] = X[0]
     search = assert_exact(X, X, np.ones((1, 6), bool), 5, True, False)
-    assert search._plans(np.ones((1, 6), bool)) != [[]] or not WIDTHS
-    tree = search._find(np.ones(6, bool), [module._TREE])
+    assert search._plan(np.ones(6, bool)) or not WIDTHS
+    tree = search._find(np.ones(6, bool), [TREE])
     assert np.array_equal(tree, search.neighbours(np.ones((1, 6), bool)))
 
 
@@ -225,7 +224,7 @@ def test_a_wide_category_spans_its_columns():
     masks[:2, 0] = True
     search = Search(X[:20], X[20:], feature, np.zeros(20), 3, False, False)
     expected = [reference(X[:20, mask[feature]], X[20:, mask[feature]], 3) for mask in masks]
-    search.settle()
+    search.expect_search()
     assert search._wide
     assert np.array_equal(search.neighbours(masks), np.concatenate(expected))
 
@@ -236,9 +235,9 @@ def test_a_batch_whose_subsets_take_different_ways():
     train, test, labels = X[:4300], X[4300:], np.arange(4300.0) % 3
     masks = np.array([np.isin(range(9), c) for c in ([0], range(6), [6, 7], [*range(6), 8])])
     search = Search(train, test, np.arange(9), labels, 5, False, False)
-    assert search._plans(masks)[:3] == [
-        [module._TREE],
-        [*WIDTHS, module._TREE] if WIDTHS else [],
+    assert [search._plan(mask) for mask in masks[:3]] == [
+        [TREE],
+        [*WIDTHS, TREE] if WIDTHS else [],
         [],
     ]
     expected = np.array([reference(train[:, mask], test[:, mask], 5) for mask in masks])

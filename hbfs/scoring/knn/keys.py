@@ -3,7 +3,7 @@
 A key is a distance's bits above a row's number, so keys sort as neighbours do.
 """
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
@@ -17,6 +17,7 @@ from hbfs.scoring.knn import simd
 from hbfs.scoring.knn.packing import aligned
 from hbfs.scoring.knn.simd import LANES, load, splat
 
+Rows: TypeAlias = NDArray[np.uint32]  # neighbours, flat: by mask, test row and rank
 NO_KEY = 0x7F800000 << 32  # infinitely far
 ROW = 2**32 - 1  # a key's bits that hold the row
 GROUP = 8  # keys that move together; each test row has room for whole groups
@@ -30,7 +31,7 @@ def empty_keys(subsets: int, rows: int, k: int) -> Indices:
 
 
 @compiled
-def rows_of(keys: Indices, k: int, leave_out: bool) -> NDArray[np.uint32]:
+def rows_of(keys: Indices, k: int, leave_out: bool) -> Rows:
     """The first k for each mask and test row, flat. With `leave_out`, a row skips itself."""
     subsets, tested, _ = keys.shape
     rows = np.empty(subsets * tested * k, np.uint32)

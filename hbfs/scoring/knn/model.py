@@ -29,10 +29,12 @@ class Knn:
         for train, test, feature, targets, weights, *_ in samples(dataset, folds, settings, robust):
             k = min(int(settings.k), len(train) - self.leave_out)
             search = Search(train, test, feature, targets, k, *kind)
-            search.settle()
             # No weight is zero, so that every vote has a total.
             self.parts.append((search, np.maximum(weights, 1e-300), self.rows))
             self.rows += len(test)
+            del train, test  # the packed copy is enough, and a wide table needs the room
+        for search, _, _ in self.parts:
+            search.expect_search()
 
     def answers(self, masks: Masks, method: str) -> Floats:
         if not self.plain or method != PREDICT:

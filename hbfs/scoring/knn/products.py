@@ -11,13 +11,13 @@ from hbfs.scoring.knn.simd import (
     ARRAY,
     FEATURES,
     FLOATS,
-    INT,
     INTS,
     LANES,
     TILE,
     VECTOR,
     as_ints,
     broadcast,
+    broadcasts,
 )
 
 _FUSED = ("+avx512vnni" if LANES == 16 else "+avxvnni") in FEATURES
@@ -39,16 +39,11 @@ def _add_products(builder: Any, width: int, total: Any, a: Any, b: Any) -> Any:
     return call(builder, name, total, a, b)
 
 
-def _rows(builder: Any, array: Any, at: Any) -> Any:
-    start = builder.gep(array, [at])
-    return (broadcast(builder, builder.load(builder.gep(start, [INT(i)]))) for i in range(HALF))
-
-
 def _adder(width: int) -> Any:
     def add_products(builder: Any, tile: Any, a: Any, b: Any, array: Any, at: Any) -> Any:
         """tile[2i] + a · array[at + i], and tile[2i + 1] + b · array[at + i]."""
         totals, sums = iter(as_ints(builder, *unpack_tuple(builder, tile))), []
-        for row in _rows(builder, array, at):
+        for row in broadcasts(builder, array, at, HALF):
             for vector in (a, b):
                 total = _add_products(builder, width, next(totals), *as_ints(builder, vector, row))
                 sums.append(builder.bitcast(total, FLOATS))
@@ -63,7 +58,7 @@ add_bytes, add_shorts = _adder(8), _adder(16)
 
 @operation(TILE(ARRAY, types.intp))
 def start_tile(builder: Any, array: Any, at: Any) -> Any:
-    return [row for row in _rows(builder, array, at) for _ in range(2)]
+    return [row for row in broadcasts(builder, array, at, HALF) for _ in range(2)]
 
 
 @operation(types.UniTuple(VECTOR, 2)(TILE))
@@ -76,20 +71,9 @@ def least_of_each(builder: Any, tile: Any) -> Any:
     return [builder.sitofp(vector, FLOATS) for vector in vectors]
 
 
-@operation(VECTOR(VECTOR))
-def rounded(builder: Any, vector: Any) -> Any:
-    return call(builder, f"llvm.rint.v{LANES}f32", vector)
-
-
-@operation(VECTOR(VECTOR))
-def whole(builder: Any, vector: Any) -> Any:
-    """As 32-bit integers, rounded towards zero."""
-    return builder.bitcast(builder.fptosi(vector, INTS), FLOATS)
-
-
 @operation(VECTOR(VECTOR, VECTOR, types.int32))
 def push(builder: Any, word: Any, numbers: Any, width: Any) -> Any:
     """Shifts each lane left by `width` bits, and puts the number's lowest bits there."""
-    shift = builder.bitcast(broadcast(builder, builder.bitcast(width, ir.FloatType())), INTS)
+    shift = broadcast(builder, width)
     low = builder.and_(builder.fptosi(numbers, INTS), builder.not_(builder.shl(INTS(-1), shift)))
     return builder.bitcast(builder.or_(builder.shl(*as_ints(builder, word), shift), low), FLOATS)

@@ -3,25 +3,24 @@
 Every number here is where two ways drew level on normal columns, and decides only the speed.
 """
 
-from functools import cached_property
-
 import numpy as np
-from numpy.typing import NDArray
 
 from hbfs.arrays import Floats, Indices, Masks
-from hbfs.scoring.knn import kernel
-from hbfs.scoring.knn.gather import columns_of, survey
-from hbfs.scoring.knn.keys import empty_keys, rows_of
-from hbfs.scoring.knn.packing import pack
+from hbfs.scoring.knn import repeats
+from hbfs.scoring.knn.gather import columns_of, count_distinct
+from hbfs.scoring.knn.keys import Rows, empty_keys, rows_of
+from hbfs.scoring.knn.packing import GRAIN, REACH, pack
 from hbfs.scoring.knn.products import WIDTHS
 from hbfs.scoring.knn.ranking import rank_all
+from hbfs.scoring.knn.scan import scan
 from hbfs.scoring.knn.sieve import sieve
 from hbfs.scoring.knn.tally import tally
 from hbfs.scoring.knn.tree import search_tree
+from hbfs.scoring.knn.votes import ballots_of
 from hbfs.scoring.knn.wide import Wide
 
-_UNLISTED, _UNPREDICTED = np.empty(0, np.uint32), np.empty((0, 0))
-_TREE, _RANKING = 0, 1  # any other way is a sieve's width in bits
+TREE, RANKING = 0, 1  # any other way is a sieve's width in bits
+_NO_ROWS, _NO_VOTES, _NO_BALLOTS = np.empty(0, np.uint32), np.empty((0, 0)), np.empty(0, np.float32)
 
 
 class Search:
@@ -38,116 +37,106 @@ class Search:
     ) -> None:
         """With `leave_out`, test row i is training row i, and no neighbour of its own."""
         self.packed, self.feature = pack(train, test, manhattan), feature
-        self.targets, self.k, self.regression, self.manhattan = targets, k, regression, manhattan
+        self.targets, self.k, self.manhattan = targets, k, manhattan
         self.rows, self.tested, self.leave_out = len(train), len(test), leave_out
-        self._scanned = *self.packed, feature, targets, k, regression, leave_out, manhattan or None
-        rows, tested = self.rows, self.tested
-        self._open = []  # the ways that some subset may take
-        if rows >= 4096 and tested >= 256 and k * k < 11 * rows:
-            self._open.append(_TREE)
-        if k >= 64 and 500 <= rows <= k * k // 2:
-            self._open.append(_RANKING)
-        sieves = rows >= max(1200, 500 + 200 * k) and tested >= 100 and not manhattan
-        if sieves and (self._open or not self._mostly_bits()):
-            self._open += WIDTHS
+        self._classes = 0 if regression else int(targets[targets.argmax()]) + 1
+        self._ways = self._open_ways()
         self._wide: Wide | None = None
+        ballots = None if self._ways else ballots_of(targets, self._classes, k)
+        self._scan_votes = ballots is not None
+        shape = self.rows, self.tested, k, leave_out, manhattan or None, self._classes
+        self._fold = *self.packed, feature, _NO_BALLOTS if ballots is None else ballots, *shape
 
-    def settle(self) -> None:
-        """What pays only over a whole search. It also compiles, so that no run's clock does."""
+    def expect_search(self) -> None:
+        """Subsets will resemble earlier ones, which pays on a wide table."""
         few = self.tested <= 128 and self.rows * self.tested <= 2**15 and self.k < 16
         if few and len(self.feature) >= 2000 and not self.manhattan and not self._mostly_bits():
             wide = Wide(self.packed, self.feature, self.rows, self.tested)
-            self._wide = wide if wide.usable else None
-        if self._open and not self._wide:
-            small = Search(np.eye(64, 2), np.eye(2), np.arange(2), np.zeros(64), 1, False, False)
-            for way in self._open:
-                small._find(np.ones(2, np.bool_), [way])
-            small._tally(np.zeros(2, np.uint32))
-            self._scan(np.empty((0, 1), np.bool_), _UNPREDICTED, _UNLISTED, 0)
+            if wide.usable:
+                self._wide, self._scan_votes = wide, False
 
     def predict(self, masks: Masks, predictions: Floats, first: int = 0) -> None:
         """Each mask's plain votes or means, into the columns of `predictions` from `first` on."""
-        if self._wide:
-            keys = self._wide.keys(masks, self.k + self.leave_out, ordered=self.regression)
-            answers = self._tally(rows_of(keys, self.k, self.leave_out))
-            predictions[:, first : first + self.tested] = answers
-        elif self._open:
-            for subset, ways in enumerate(self._plans(masks)):
-                one = slice(subset, subset + 1)
-                if (found := self._find(masks[subset], ways)) is None:
-                    self._scan(masks[one], predictions[one], _UNLISTED, first)
-                else:
-                    predictions[one, first : first + self.tested] = self._tally(found)
-        else:
-            self._scan(masks, predictions, _UNLISTED, first)
+        if self._scan_votes:
+            scan(*self._fold, masks, predictions, first, _NO_ROWS, False)
+            return
+        regression = not self._classes
+        found, answers = self.neighbours(masks, regression), np.empty((len(masks), self.tested))
+        no_shares = np.empty((0, 0, self._classes))
+        tally(found, self.k, self.targets, np.ones(self.rows), regression, answers, no_shares)
+        predictions[:, first : first + self.tested] = answers
 
-    def neighbours(self, masks: Masks) -> NDArray[np.uint32]:
-        """Training rows, flat: by mask, test row and rank."""
+    def neighbours(self, masks: Masks, ordered: bool = True) -> Rows:
+        """Unless `ordered`, a test row's may come in any order, which is sometimes quicker."""
         if self._wide:
-            keys = self._wide.keys(masks, self.k + self.leave_out, ordered=True)
+            keys = self._wide.keys(masks, self.k + self.leave_out, ordered)
             return rows_of(keys, self.k, self.leave_out)
         lists = np.empty((len(masks), self.tested * self.k), np.uint32)
-        if self._open:
-            for subset, ways in enumerate(self._plans(masks)):
-                if (found := self._find(masks[subset], ways)) is None:
-                    self._scan(masks[subset : subset + 1], _UNPREDICTED, lists[subset], 0)
-                else:
-                    lists[subset] = found
-        else:
-            self._scan(masks, _UNPREDICTED, lists.ravel(), 0)
+        if not self._ways:
+            scan(*self._fold, masks, _NO_VOTES, 0, lists.ravel(), ordered)
+            return lists.ravel()
+        for subset, mask in enumerate(masks):
+            if (found := self._find(mask, self._plan(mask))) is None:
+                scan(*self._fold, masks[subset : subset + 1], _NO_VOTES, 0, lists[subset], ordered)
+            else:
+                lists[subset] = found
         return lists.ravel()
 
-    def _scan(self, masks: Masks, answers: Floats, lists: NDArray[np.uint32], first: int) -> None:
-        kernel.predict(*self._scanned, masks, answers, lists, first, self.tested)
+    def _open_ways(self) -> list[int]:
+        """Those besides the scan that some subset of this fold may take."""
+        rows, tested, k, ways = self.rows, self.tested, self.k, []
+        if rows >= 4096 and tested >= 256 and k * k < 11 * rows:
+            ways.append(TREE)
+        if k >= 64 and 500 <= rows <= k * k // 2:
+            ways.append(RANKING)
+        sieves = rows >= max(1200, 500 + 200 * k) and tested >= 100 and not self.manhattan
+        if sieves and (ways or not self._mostly_bits()):
+            ways += WIDTHS
+        return ways
 
     def _mostly_bits(self) -> bool:
-        return bool(np.mean((self.packed.reach == 1) & (self.packed.grain == 1)) >= 0.5)
+        return bool((self.packed.facts[[REACH, GRAIN]] == 1).all(axis=0).mean() >= 0.5)
 
-    def _plans(self, masks: Masks) -> list[list[int]]:
-        shapes = survey(*self.packed[1:], self.feature, masks, self.tested)
-        return [self._ways(*shape) if shape[0] else [] for shape in shapes.tolist()]
-
-    def _ways(self, size: int, depth: int, distinct: int) -> list[int]:
-        """Those to try before the scan, which counts bits and skips repeated test rows."""
-        rows, repeats = self.rows, 3 * distinct < 2 * self.tested
-        widths = [way for way in self._open if way in WIDTHS]
+    def _plan(self, mask: Masks) -> list[int]:
+        """The ways to try before the scan, which counts bits and skips repeated test rows."""
+        test, size, depth = columns_of(*self.packed[1:], self.feature, mask[None], True)
+        if not size:
+            return []
+        distinct = self.tested
+        if depth <= repeats.TO_DEPTH:
+            distinct = count_distinct(test, depth, self.tested)
+        rows, repeated = self.rows, 3 * distinct < 2 * self.tested
+        widths = [way for way in self._ways if way in WIDTHS]
         # Where rows repeat, the scan soon has k neighbours at no distance, and stops.
-        pairs = distinct * (min(rows, 4 * self.k * distinct) if repeats else rows)
+        pairs = distinct * (min(rows, 4 * self.k * distinct) if repeated else rows)
         repays = pairs >= 256 * rows + 2048 * self.tested and size < rows.bit_length()
-        tree = [_TREE] if repays and _TREE in self._open else []
+        tree = [TREE] if repays and TREE in self._ways else []
         if tree and rows >> size >= (1000 if widths else 400):
             return tree
-        if _RANKING in self._open and 8 * distinct > self.tested:
-            return [_RANKING]
-        if not widths or repeats or 2 * depth <= size or not 1 < size <= rows // 12:
+        if RANKING in self._ways and 8 * distinct > self.tested:
+            return [RANKING]
+        if not widths or repeated or 2 * depth <= size or not 1 < size <= rows // 12:
             return []
         # Bytes leave more rows to measure. A sieve that gives up has met few columns that matter.
         coarse = rows >= 500 * self.k and size <= 64
         return [width for width in widths if coarse or width > 8] + tree
 
-    def _find(self, mask: Masks, ways: list[int]) -> NDArray[np.uint32] | None:
+    def _find(self, mask: Masks, ways: list[int]) -> Rows | None:
+        """By the first of the ways that does not give up."""
         if not ways:
             return None
-        train, test, size = columns_of(*self.packed[:3], self.feature, mask)
-        sought = self.k + self.leave_out
+        subset, sought = (
+            (self.packed.facts, self.feature, mask[None], False),
+            self.k + self.leave_out,
+        )
+        train, size, _ = columns_of(self.packed.train, *subset)
+        test, _, _ = columns_of(self.packed.test, *subset)
         for way in ways:
             keys = empty_keys(1, len(test) // size, sought)
-            if way in (_TREE, _RANKING):
-                search = search_tree if way == _TREE else rank_all
+            if way in (TREE, RANKING):
+                search = search_tree if way == TREE else rank_all
                 search(train, test, size, self.rows, sought, self.manhattan, keys.ravel())
             elif not sieve(train, test, size, self.rows, sought, way, keys.ravel()):
                 continue
             return rows_of(keys[:, : self.tested], self.k, self.leave_out)
         return None
-
-    def _tally(self, found: NDArray[np.uint32]) -> Floats:
-        answers = np.empty((len(found) // (self.tested * self.k), self.tested))
-        weights, shares = self._plain
-        tally(found, self.k, self.targets, weights, self.regression, answers, shares)
-        return answers
-
-    @cached_property
-    def _plain(self) -> tuple[Floats, Floats]:
-        """Equal weights, and no room for the classes' shares."""
-        classes = 0 if self.regression else int(self.targets.max()) + 1
-        return np.ones(self.rows), np.empty((0, 0, classes))

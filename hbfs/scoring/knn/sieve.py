@@ -50,7 +50,7 @@ def sieve(
     for block in range(blocks):
         at = block * (words + 1) * LANES
         norm, total, move = _encode(train, block, middle, gain, none, width, codes, at + LANES)
-        store(codes, at, products.whole(fma(total, splat(-offset), times(norm, splat(0.5)))))
+        store(codes, at, simd.whole(fma(total, splat(-offset), times(norm, splat(0.5)))))
         moved = greater(moved, move)
     farthest = splat(np.sqrt(simd.greatest_lane(moved)) + _CENTRING)
     # What float32 can do to any distance, as a factor, and to a square on the grid, as a term.
@@ -113,7 +113,7 @@ def _encode(
     used, size = 0, len(middle)
     for column in range(size):
         values = minus(load(table, (block * size + column) * LANES), splat(middle[column]))
-        point = products.rounded(times(values, splat(gain)))
+        point = simd.rounded(times(values, splat(gain)))
         gap = fma(values, splat(-gain), point)
         norm, total, move = fma(point, point, norm), plus(point, total), fma(gap, gap, move)
         word = products.push(word, plus(point, splat(offset)), width)

@@ -1,8 +1,10 @@
 """Vectors of float32 for compiled code. LLVM lowers them to AVX-512, AVX2 or NEON.
 
-Arrays are flat and nothing checks their bounds.
+Arrays are flat and nothing checks their bounds. Vectors and arrays of float32 also carry whole
+numbers, such as those of rows, as raw bits: one type compiles sooner than two.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 from llvmlite import binding, ir
@@ -33,11 +35,15 @@ class _VectorModel(models.PrimitiveModel):
 
 VECTOR = VectorType()
 TILE = types.UniTuple(VECTOR, LANES)
-ARRAY, NUMBERS = types.float32[::1], types.int32[::1]
+ARRAY = types.float32[::1]
 
 
 def as_ints(builder: Any, *vectors: Any) -> list[Any]:
     return [builder.bitcast(vector, INTS) for vector in vectors]
+
+
+def as_floats(builder: Any, *vectors: Any) -> list[Any]:
+    return [builder.bitcast(vector, FLOATS) for vector in vectors]
 
 
 def some_lane_less(builder: Any, a: Any, b: Any) -> Any:
@@ -46,16 +52,26 @@ def some_lane_less(builder: Any, a: Any, b: Any) -> Any:
 
 
 def broadcast(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(FLOATS(ir.Undefined), value, INT(0))
+    first = builder.insert_element(ir.VectorType(value.type, LANES)(ir.Undefined), value, INT(0))
     return builder.shuffle_vector(first, first, INTS(None))
 
 
+def broadcasts(builder: Any, array: Any, at: Any, count: int) -> Iterator[Any]:
+    """array[at + i] in every lane. Lazily: loading them all first spills registers on AVX2."""
+    start = builder.gep(array, [at])
+    return (broadcast(builder, builder.load(builder.gep(start, [INT(i)]))) for i in range(count))
+
+
 def vector_at(builder: Any, array: Any, at: Any) -> Any:
+    # Code that handles vectors has laid out its own loops. This stops LLVM from unrolling and
+    # vectorising them again, which would gain nothing and double the time to compile.
+    builder.function.attributes.add("optsize")
     return builder.bitcast(builder.gep(array, [at]), FLOATS.as_pointer())
 
 
-def vectors_at(builder: Any, array: Any, at: Any, count: int) -> list[Any]:
-    return [builder.gep(vector_at(builder, array, at), [INT(i)]) for i in range(count)]
+def vectors_at(builder: Any, array: Any, at: Any, count: int, kind: Any = FLOATS) -> list[Any]:
+    start = builder.bitcast(builder.gep(array, [at]), kind.as_pointer())
+    return [builder.gep(start, [INT(i)]) for i in range(count)]
 
 
 @operation(VECTOR(types.float32))
@@ -76,6 +92,18 @@ def load(builder: Any, array: Any, at: Any) -> Any:
 @operation(types.none(ARRAY, types.intp, VECTOR))
 def store(builder: Any, array: Any, at: Any, vector: Any) -> None:
     builder.store(vector, vector_at(builder, array, at), align=4)
+
+
+@operation(VECTOR(ARRAY, types.intp, types.int32, VECTOR))
+def take(builder: Any, array: Any, at: Any, depth: Any, rows: Any) -> Any:
+    """Each lane's row of the column at `at`, in blocks that are `depth` vectors deep."""
+    (rows,), start, taken = as_ints(builder, rows), builder.gep(array, [at]), FLOATS(ir.Undefined)
+    blocks = builder.mul(builder.and_(rows, INTS(-LANES)), broadcast(builder, depth))
+    places = builder.add(blocks, builder.and_(rows, INTS(LANES - 1)))
+    for lane in map(INT, range(LANES)):
+        value = builder.load(builder.gep(start, [builder.extract_element(places, lane)]))
+        taken = builder.insert_element(taken, value, lane)
+    return taken
 
 
 @operation(VECTOR(VECTOR, VECTOR, VECTOR))
@@ -104,6 +132,24 @@ def bit_and(builder: Any, a: Any, b: Any) -> Any:
     return builder.bitcast(builder.and_(*as_ints(builder, a, b)), FLOATS)
 
 
+@operation(VECTOR(VECTOR, VECTOR))
+def bit_or(builder: Any, a: Any, b: Any) -> Any:
+    return builder.bitcast(builder.or_(*as_ints(builder, a, b)), FLOATS)
+
+
+@operation(types.int32(VECTOR))
+def bits_in_any_lane(builder: Any, vector: Any) -> Any:
+    return call(builder, f"llvm.vector.reduce.or.v{LANES}i32", *as_ints(builder, vector), to=INT)
+
+
+@operation(VECTOR(VECTOR, VECTOR))
+def hashed(builder: Any, code: Any, values: Any) -> Any:
+    """A hash with further values. Floats differ in their high bits, so those are folded down."""
+    mixed = builder.xor(*as_ints(builder, code, values))
+    mixed = builder.mul(builder.xor(mixed, builder.lshr(mixed, INTS(15))), INTS(0x61C88647))
+    return builder.bitcast(builder.xor(mixed, builder.lshr(mixed, INTS(17))), FLOATS)
+
+
 @operation(VECTOR(VECTOR, VECTOR, VECTOR, VECTOR))
 def if_same_bits(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return builder.select(builder.icmp_signed("==", *as_ints(builder, a, b)), then, otherwise)
@@ -112,8 +158,7 @@ def if_same_bits(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any
 @operation(VECTOR(types.int32))
 def count_from(builder: Any, first: Any) -> Any:
     """Consecutive integers, as raw bits."""
-    (start,) = as_ints(builder, broadcast(builder, builder.bitcast(first, ir.FloatType())))
-    return builder.bitcast(builder.add(start, INTS(list(range(LANES)))), FLOATS)
+    return builder.bitcast(builder.add(broadcast(builder, first), INTS(list(range(LANES)))), FLOATS)
 
 
 @operation(VECTOR(VECTOR, VECTOR))
@@ -156,6 +201,17 @@ def root(builder: Any, vector: Any) -> Any:
     return call(builder, f"llvm.sqrt.v{LANES}f32", vector)
 
 
+@operation(VECTOR(VECTOR))
+def rounded(builder: Any, vector: Any) -> Any:
+    return call(builder, f"llvm.rint.v{LANES}f32", vector)
+
+
+@operation(VECTOR(VECTOR))
+def whole(builder: Any, vector: Any) -> Any:
+    """As 32-bit integers, rounded towards zero."""
+    return builder.bitcast(builder.fptosi(vector, INTS), FLOATS)
+
+
 @operation(types.intp(VECTOR, VECTOR))
 def lanes_within(builder: Any, vector: Any, limit: Any) -> Any:
     """A bit for each lane that is at most its limit."""
@@ -172,6 +228,39 @@ def first_lane(builder: Any, lanes: Any) -> Any:
 @operation(types.int32(types.float32))
 def bits_of(builder: Any, value: Any) -> Any:
     return builder.bitcast(value, INT)
+
+
+@operation(types.float32(types.int32))
+def with_bits(builder: Any, bits: Any) -> Any:
+    return builder.bitcast(bits, ir.FloatType())
+
+
+@operation(types.intp(types.intp))
+def bit_length(builder: Any, number: Any) -> Any:
+    return builder.sub(number.type(64), builder.ctlz(number, ir.IntType(1)(0)))
+
+
+@operation(VECTOR(VECTOR, VECTOR))
+def add_bits(builder: Any, a: Any, b: Any) -> Any:
+    return builder.bitcast(builder.add(*as_ints(builder, a, b)), FLOATS)
+
+
+@operation(VECTOR(VECTOR, VECTOR))
+def subtract_bits(builder: Any, a: Any, b: Any) -> Any:
+    return builder.bitcast(builder.sub(*as_ints(builder, a, b)), FLOATS)
+
+
+@operation(VECTOR(VECTOR, VECTOR))
+def least_bits(builder: Any, a: Any, b: Any) -> Any:
+    return builder.bitcast(call(builder, f"llvm.smin.v{LANES}i32", *as_ints(builder, a, b)), FLOATS)
+
+
+@operation(VECTOR(VECTOR, types.int32, types.int32))
+def field(builder: Any, vector: Any, start: Any, width: Any) -> Any:
+    """The number in `width` bits from `start` up, as a float."""
+    shifted = builder.lshr(*as_ints(builder, vector), broadcast(builder, start))
+    ones = builder.not_(builder.shl(INT(-1), width))
+    return builder.sitofp(builder.and_(shifted, broadcast(builder, ones)), FLOATS)
 
 
 @operation(types.int32(VECTOR, types.intp))

@@ -1,15 +1,15 @@
-"""From lists of neighbours to answers, where the kernel's own plain vote will not do."""
+"""From lists of neighbours to answers, where the scan's own plain vote will not do."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hbfs.arrays import Floats
 from hbfs.scoring.jit import compiled
+from hbfs.scoring.knn.keys import Rows
 
 
 @compiled
 def tally(
-    neighbours: NDArray[np.uint32],
+    neighbours: Rows,
     k: int,
     targets: Floats,
     weights: Floats,

@@ -15,11 +15,10 @@ from hbfs.scoring.knn.simd import (
     INT,
     INTS,
     LANES,
-    NUMBERS,
     TILE,
     VECTOR,
     as_ints,
-    broadcast,
+    broadcasts,
     some_lane_less,
 )
 
@@ -29,18 +28,17 @@ WORD = 16 if _LOOKS_UP else 32  # binary columns to a lane
 
 
 def _beside(builder: Any, tile: Any, array: Any, at: Any) -> Iterator[tuple[Any, Any]]:
-    """tile[i] and array[at + i] in every lane. Lazily: loading them all first spills on AVX2."""
-    start = builder.gep(array, [at])
-    for i, total in enumerate(unpack_tuple(builder, tile)):
-        yield total, broadcast(builder, builder.load(builder.gep(start, [INT(i)])))
+    """tile[i], and array[at + i] in every lane."""
+    totals = unpack_tuple(builder, tile)
+    return zip(totals, broadcasts(builder, array, at, len(totals)), strict=True)
 
 
 @operation(VECTOR(VECTOR, VECTOR))
 def push_bit(builder: Any, word: Any, values: Any) -> Any:
     """Shifts each lane's 32 bits left, and sets the lowest where the value is not zero."""
-    bit = builder.zext(builder.fcmp_ordered("!=", values, FLOATS(None)), INTS)
+    minus_one = builder.sext(builder.fcmp_ordered("!=", values, FLOATS(None)), INTS)
     bits = builder.bitcast(word, INTS)
-    return builder.bitcast(builder.or_(builder.add(bits, bits), bit), FLOATS)
+    return builder.bitcast(builder.sub(builder.add(bits, bits), minus_one), FLOATS)
 
 
 @operation(VECTOR(VECTOR))
@@ -89,14 +87,20 @@ def add_absolute_gaps(builder: Any, tile: Any, vector: Any, array: Any, at: Any)
     ]
 
 
+def _differing(builder: Any, a: Any, b: Any) -> Any:
+    return builder.sitofp(_count_bits(builder, builder.xor(*as_ints(builder, a, b))), FLOATS)
+
+
+@operation(TILE(VECTOR, ARRAY, types.intp))
+def differing_bits(builder: Any, vector: Any, array: Any, at: Any) -> Any:
+    """For each i, the number of bits in which vector and array[at + i] differ."""
+    return [_differing(builder, vector, word) for word in broadcasts(builder, array, at, LANES)]
+
+
 @operation(TILE(TILE, VECTOR, ARRAY, types.intp))
 def add_differing_bits(builder: Any, tile: Any, vector: Any, array: Any, at: Any) -> Any:
-    """tile[i] + the number of bits in which vector and array[at + i] differ."""
-    sums = []
-    for total, word in _beside(builder, tile, array, at):
-        differing = builder.xor(*as_ints(builder, vector, word))
-        sums.append(builder.fadd(total, builder.sitofp(_count_bits(builder, differing), FLOATS)))
-    return sums
+    pairs = _beside(builder, tile, array, at)
+    return [builder.fadd(total, _differing(builder, vector, word)) for total, word in pairs]
 
 
 @operation(VECTOR(TILE))
@@ -108,7 +112,7 @@ def least(builder: Any, tile: Any) -> Any:
     return vectors[0]
 
 
-@operation(types.intp(TILE, VECTOR, types.intp, ARRAY, NUMBERS, types.intp))
+@operation(types.intp(TILE, VECTOR, types.intp, ARRAY, ARRAY, types.intp))
 def append_less(
     builder: Any, tile: Any, bound: Any, first: Any, vectors: Any, numbers: Any, count: Any
 ) -> Any:
@@ -117,6 +121,7 @@ def append_less(
     Returns the new count. All are written and only some kept, since a branch would mispredict.
     """
     vectors, first = builder.bitcast(vectors, FLOATS.as_pointer()), builder.trunc(first, INT)
+    numbers = builder.bitcast(numbers, INT.as_pointer())
     for i, vector in enumerate(unpack_tuple(builder, tile)):
         builder.store(vector, builder.gep(vectors, [count]), align=4)
         builder.store(builder.add(first, INT(i)), builder.gep(numbers, [count]))

@@ -11,7 +11,7 @@ import numpy as np
 
 from hbfs.arrays import Indices, Masks, Singles
 from hbfs.scoring.jit import compiled, compiled_inner
-from hbfs.scoring.knn import simd
+from hbfs.scoring.knn import packing, simd
 from hbfs.scoring.knn.keys import NO_KEY, ROW, distance_of, empty_keys, insert
 from hbfs.scoring.knn.packing import Packed, aligned
 from hbfs.scoring.knn.pairs import TESTS, UNIT, Words, add_square, likest, list_columns, sum_pairs
@@ -43,8 +43,9 @@ class Wide:
         for first, part in ((0, packed.train), (known // LANES, packed.test)):
             blocks = part.reshape(-1, columns, LANES).transpose(1, 0, 2)
             table[:, first : first + blocks.shape[1]] = blocks
+        units = packed.facts[packing.UNIT]
         values = np.count_nonzero(table != 0)
-        table *= (packed.unit / packed.unit.max()).astype(np.float32)[:, None, None]
+        table *= (units / units.max()).astype(np.float32)[:, None, None]
         self.usable = np.count_nonzero(abs(table) >= _LEAST_VALUE) == values
         self.by_column = table.reshape(columns, length)
         self.by_row = self.by_column.T.copy()
