@@ -3,6 +3,7 @@
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
+from hbfs.search.moves import loops
 from hbfs.search.moves.swarm import Swarm, probability
 
 
@@ -28,12 +29,8 @@ class GeneticSwarm(Swarm):
 
     def vary(self, parents: Floats, rng: np.random.Generator) -> Floats:
         """Cross the first half of the rows with the second, then mutate all. In place."""
-        pairs, features = len(parents) // 2, parents.shape[1]
-        u = rng.random((2, pairs, 1))
         # A cut uniform on 1 … D − 1; one feature leaves nothing after it to swap.
-        swapped = (np.arange(features) > u[0] * (features - 1)) & (u[1] < self.crossover_rate)
-        couples = parents[: 2 * pairs].reshape(2, pairs, features)
-        np.copyto(couples, couples[::-1].copy(), where=swapped)
-        mutated = rng.random(parents.shape) < self.mutation_rate
-        parents[mutated] = 1 - parents[mutated]
+        cuts = rng.random(len(parents) // 2) * (parents.shape[1] - 1)
+        loops.genetic.cross(rng, parents, cuts, float(self.crossover_rate))
+        loops.genetic.invert(rng, parents, float(self.mutation_rate), False)
         return parents

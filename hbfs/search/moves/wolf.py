@@ -39,8 +39,8 @@ class Pack:
 
     def steps(self, positions: Floats, a: float, rng: np.random.Generator) -> Floats:
         """−A·|C·leader − x| for each leader and wolf (Eqs. 7–9)."""
-        distance = rng.random((LEADERS, *positions.shape))
-        loops.wolf.measure_distances(self.leaders, positions, distance)
+        distance = np.empty((LEADERS, *positions.shape))
+        loops.wolf.draw_distances(rng, self.leaders, positions, distance)
         return scaled_steps(distance, a, rng)
 
     def hunt(self, positions: Floats, a: float, rng: np.random.Generator) -> Floats:

@@ -57,7 +57,7 @@ class HBCSSDBO(bdbo.BDBO):
     def mutate(self, thieves: Floats, t: int, iterations: int, rng: np.random.Generator) -> None:
         if self.mutation:
             chance = self.mutation_chance(t, iterations)
-            loops.beetle.invert(rng, thieves, chance, self.mutation_scope == "vector")
+            loops.genetic.invert(rng, thieves, chance, self.mutation_scope == "vector")
 
     def mutation_chance(self, t: int, iterations: int) -> float:
         """Eq. 16."""

@@ -1,4 +1,4 @@
-"""The moves of the dung beetles that do not roll (P1 Eqs. 3–7), and the thieves' mutation."""
+"""The moves of the dung beetles that do not roll (P1 Eqs. 3–7)."""
 
 from hbfs.arrays import Floats
 from hbfs.search.moves.loops.stream import drawing
@@ -39,13 +39,3 @@ def breed_forage_steal(
             p, c2 = memory[i, d], moved[i, d] if per_coordinate else shared
             low, high = (1 - reach) * best[d], min((1 + reach) * best[d], 1.0)  # Eq. 5
             moved[i, d] = p + c1 * (p - low) + c2 * (p - high)  # Eq. 6
-
-
-@drawing
-def invert(tape: Tape, x: Floats, chance: float, whole: bool) -> None:
-    """By chance, 1 − x replaces each coordinate, or with `whole` each row."""
-    for i in range(len(x)):
-        all_of_it = whole and random(tape) < chance
-        for d in range(x.shape[1]):
-            if all_of_it or (not whole and random(tape) < chance):
-                x[i, d] = 1 - x[i, d]

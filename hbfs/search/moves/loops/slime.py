@@ -3,11 +3,11 @@
 import math
 
 from hbfs.arrays import Floats, Indices, Masks
-from hbfs.scoring.jit import compiled_entry
+from hbfs.scoring.jit import compiled
 from hbfs.search.moves.loops.draws import CoarseDraws, uniform
 
 
-@compiled_entry
+@compiled
 def oscillate(
     x: Floats,
     best: Floats,

@@ -3,16 +3,18 @@
 from hbfs.arrays import Floats
 from hbfs.scoring.jit import compiled_entry
 from hbfs.search.moves.loops.stream import drawing
-from hbfs.search.moves.loops.tape import Tape, random
+from hbfs.search.moves.loops.tape import Tape, fill_random, random
 
 
-@compiled_entry
-def measure_distances(leaders: Floats, x: Floats, u: Floats) -> None:
-    """Turns each draw in `u` into C·leader − x, with C = 2u (Eqs. 8 and 9)."""
-    for rank in range(len(u)):
+@drawing
+def draw_distances(tape: Tape, leaders: Floats, x: Floats, distances: Floats) -> None:
+    """Fills `distances` with C·leader − x, where C = 2u (Eqs. 8 and 9)."""
+    for rank in range(len(distances)):
         for i in range(len(x)):
-            for d in range(x.shape[1]):
-                u[rank, i, d] = u[rank, i, d] * (2 * leaders[rank, 0, d]) - x[i, d]
+            u = distances[rank, i]
+            fill_random(tape, u)
+            for d in range(len(u)):
+                u[d] = u[d] * (2 * leaders[rank, 0, d]) - x[i, d]
 
 
 @drawing
