@@ -53,9 +53,8 @@ class _Voters:
         halved = {max(fewest, most >> times) for times in range(most.bit_length())}
         self.counts = sorted({min(k, rows - leave_out) for k in halved}, reverse=True)
         self.sample, self.units = sample, units
-        # No weight is zero, so that every vote has a total. The last stands for no neighbour.
-        self.weights = np.maximum(np.append(sample.weights, 0), 1e-300)
-        self.targets = np.append(sample.targets, 0)
+        # One more row, of no weight, takes the place of a neighbour that may not vote.
+        self.targets, self.weights = np.append(sample.targets, 0), np.append(sample.weights, 0)
         search = partial(
             Search,
             train=sample.train,
@@ -97,11 +96,19 @@ class _Voters:
         return self.counts[int(np.argmin(losses))]
 
     def _vote(self, near: np.ndarray) -> tuple[Floats, Floats]:
-        """Predictions and the classes' shares, from neighbours by subset, row and rank."""
-        classes, (*shape, k) = self.sample.classes, near.shape
-        predicted, shares = np.empty(shape), np.empty((*shape, classes))
-        tally(near.ravel(), k, self.targets, self.weights, not classes, predicted, shares)
-        return predicted, shares
+        return weighted_vote(near, self.targets, self.weights, self.sample.classes)
+
+
+def weighted_vote(
+    near: np.ndarray, targets: np.ndarray, weights: Floats, classes: int
+) -> tuple[Floats, Floats]:
+    """Predictions and the classes' shares, from neighbours by subset, row and rank."""
+    *shape, k = near.shape
+    predicted, shares = np.empty(shape), np.empty((*shape, classes))
+    voters, targets = near.astype(np.uint32).ravel(), targets.astype(np.float64)
+    weights = np.maximum(weights, 1e-300)  # so that every vote has a total
+    tally(voters, k, targets, weights, not classes, predicted, shares)
+    return predicted, shares
 
 
 def _tuning_rows(weights: Floats) -> tuple[Indices, Floats]:

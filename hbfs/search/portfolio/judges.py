@@ -28,10 +28,14 @@ Judge: TypeAlias = Callable[[Sample, Path, Indices], Losses]
 def own_model(sample: Sample, path: Path, sizes: Indices) -> Losses:
     """Squared error of the path's own model, on values or class indicators."""
     table, test = sample.table, sample.fold.test
-    predictions, truth, weights = path.predict(sizes), table.targets[:, test], table.weights[test]
-    errors = (predictions if table.regression else predictions.clip(0, 1)) - truth
+    errors, truth, weights = path.predict(sizes), table.targets[:, test], table.weights[test]
+    if not table.regression:
+        errors.clip(0, 1, out=errors)  # in place, since many classes make this array large
+    errors -= truth
+    errors *= errors
+    errors *= weights
     useless = (np.square(sample.mean - truth) * weights).sum()
-    return Losses((errors * errors * weights).sum(axis=3).sum(axis=2), useless)
+    return Losses(errors.sum(axis=3).sum(axis=2), useless)
 
 
 def named_model(settings: Settings, smooth: bool, jobs: int) -> Judge:

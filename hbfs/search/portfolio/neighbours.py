@@ -6,6 +6,7 @@ import numpy as np
 
 from hbfs.arrays import Floats, Indices
 from hbfs.scoring.knn.neighbours import nearest_rows
+from hbfs.scoring.robust_knn.model import weighted_vote
 from hbfs.search.filters.interactions import rank_interactions
 from hbfs.search.portfolio.linear import basis, linear_path
 from hbfs.search.portfolio.path import Path, Sample, merge
@@ -28,17 +29,21 @@ def voted_path(sample: Sample) -> Path:
 
 
 def soft_votes(sample: Sample, order: Indices, sizes: Indices) -> Floats:
-    """The variants take the mean of five, √n / 4 and √n / 2 neighbours, but never fewer."""
+    """The variants take the mean of five, √n / 4 and √n / 2 neighbours, and one average row."""
     table, (train, test) = sample.table, sample.fold
     train = train[:MOST_TRAINING_ROWS]
     counts = np.unique(np.clip(math.isqrt(len(train)) * np.arange(3) // 4, 5, len(train)))
     columns, _, _, widths = basis(table, order[: sizes[-1]], curved=False)
     masks = np.arange(len(columns)) < widths.cumsum().take(sizes - 1, mode="clip")[:, None]
-    near = train[nearest_rows(columns.T[train], columns.T[test], masks, int(counts[-1]))]
-    mean = table.mean(train)
-    pulls = (table.targets - mean) * table.weights
-    votes = [
-        pulls[:, each].sum(axis=3) / (table.weights[each].sum(axis=2) + 1)
-        for each in (near[:, :, :count] for count in counts)
-    ]
-    return mean + np.swapaxes(votes, 1, 2)
+    near = nearest_rows(columns.T[train], columns.T[test], masks, int(counts[-1]))
+    mean, weights, outputs = table.mean(train), table.weights[train], len(table.targets)
+    targets = table.targets[0] if outputs == 1 else table.targets.argmax(axis=0)
+    votes = np.empty((len(counts), len(sizes), outputs, len(test)))
+    for own, count in zip(votes, counts, strict=True):
+        voters = near[:, :, :count]
+        means, shares = weighted_vote(voters, targets[train], weights, outputs * (outputs > 1))
+        own[:] = means[:, None] if outputs == 1 else shares.transpose(0, 2, 1)
+        total = weights[voters].sum(axis=2)[:, None]
+        own *= total / (total + 1)
+        own += mean / (total + 1)
+    return votes
