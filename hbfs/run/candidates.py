@@ -14,7 +14,7 @@ from hbfs.errors import HbfsError
 from hbfs.names import match_name
 from hbfs.scoring.folds import Fold
 from hbfs.search.filters import filter_scores
-from hbfs.search.filters.information import best_first
+from hbfs.search.filters.ranks import best_first
 from hbfs.search.optimizer import Optimizer, Problem
 from hbfs.search.problem import make_problem
 from hbfs.spec.settings import Settings, prefilter_parts

@@ -11,7 +11,7 @@ from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.scoring.folds import Fold
 from hbfs.scoring.jit import compiled_entry
-from hbfs.scoring.judge import MeasureMetric, average_blocks
+from hbfs.scoring.metric import MeasureMetric, average_blocks
 from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.targets import Targets
 

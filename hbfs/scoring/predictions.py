@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from hbfs.arrays import Floats
-from hbfs.scoring.judge import Judge, Metric, average_blocks
 from hbfs.scoring.measures import DECISIONS, PREDICT, PROBABILITIES, task_measures
+from hbfs.scoring.metric import Metric, Rescore, average_blocks
 from hbfs.scoring.targets import Targets, certain_answers
 
 
@@ -49,13 +49,13 @@ class Predictions:
         return certain_answers(self.predicted, PROBABILITIES, self.targets.classes)
 
     @cached_property
-    def judge(self) -> Judge:
-        return self.targets.judge(self.metric, self.answers.__getitem__, tuple(self.answers))
+    def rescore(self) -> Rescore:
+        return self.targets.rescore(self.metric, self.answers.__getitem__, tuple(self.answers))
 
     @cached_property
     def score(self) -> float:
         rows = np.arange(len(self.truth))
-        return self.judge(rows, rows)
+        return self.rescore(rows, rows)
 
     @cached_property
     def featureless(self) -> float:

@@ -9,7 +9,7 @@ from hbfs.arrays import Floats, Indices
 from hbfs.data.dataset import Dataset
 from hbfs.scoring.folds import Fold, LeaveOneOut
 from hbfs.scoring.preprocess import Columns, prepare, prepare_rows
-from hbfs.scoring.targets import class_count
+from hbfs.scoring.targets import class_count, class_indicators
 from hbfs.spec.settings import Settings
 
 
@@ -21,6 +21,13 @@ class Sample(NamedTuple):
     weights: Floats
     classes: int  # 0 in a regression
     rows: Indices  # of the dataset, that train
+
+    @property
+    def outputs(self) -> Floats:
+        """What a model fits, by output and training row: the values, or the class indicators."""
+        if not self.classes:
+            return self.targets[None]
+        return class_indicators(self.targets, np.arange(self.classes))
 
     def training(self, rows: Indices) -> "Sample":
         parts = ("train", "targets", "weights", "rows")

@@ -10,8 +10,8 @@ import numpy as np
 from hbfs.arrays import Floats, Indices
 from hbfs.data.dataset import Dataset
 from hbfs.scoring.folds import Fold, blocks_of, tested_rows
-from hbfs.scoring.judge import Answers, Judge, Metric, average_blocks
 from hbfs.scoring.measures import PREDICT, PROBABILITIES, Weights, positive_class
+from hbfs.scoring.metric import Answers, Metric, Rescore, average_blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,28 +39,28 @@ class Targets:
         parts = [slice(*ends) for ends in pairwise(accumulate(self.blocks, initial=0))]
         return [(part, block) for part in parts if (block := self._take(part)).weight]
 
-    def judge(self, metric: Metric, answers: Answers, methods: Sequence[str]) -> Judge:
+    def rescore(self, metric: Metric, answers: Answers, methods: Sequence[str]) -> Rescore:
         @cache
         def table(method: str) -> Floats:
             return np.concatenate([answers(method), self.flawless(method)])
 
-        pooled = metric.judge(self.truth, self.weights, table, methods)
+        pooled = metric.rescore(self.truth, self.weights, table, methods)
         if len(self.blocks) == 1:
             return pooled
         block_of_row = np.repeat(np.arange(len(self.blocks)), self.blocks)
 
-        def judge(rows: Indices, answers: Indices) -> float:
+        def rescore(rows: Indices, answers: Indices) -> float:
             blocks = block_of_row[rows]
             weights = np.bincount(blocks, None if self.weights is None else self.weights[rows])
             met = np.flatnonzero(weights)
             scores = [pooled(rows[blocks == block], answers[blocks == block]) for block in met]
             return float(average_blocks(scores, weights[met].tolist()))
 
-        return judge
+        return rescore
 
     def score(self, metric: Metric, answers: Answers, methods: Sequence[str]) -> float:
         rows = np.arange(len(self.truth))
-        return self.judge(metric, answers, methods)(rows, rows)
+        return self.rescore(metric, answers, methods)(rows, rows)
 
     def featureless(self, metric: Metric, methods: Sequence[str]) -> float:
         """The score of always answering the block's majority class, or its mean."""
@@ -86,6 +86,11 @@ class Targets:
 
 def class_count(dataset: Dataset) -> int:
     return 0 if dataset.regression else int(dataset.targets.max()) + 1
+
+
+def class_indicators(targets: Floats, classes: np.ndarray) -> Floats:
+    """A row for each class, with 1 where a target is of it. Two classes need only the second."""
+    return (targets == (classes[1:] if len(classes) == 2 else classes)[:, None]).astype(np.float64)
 
 
 def certain_answers(targets: Floats, method: str, classes: int) -> Floats:

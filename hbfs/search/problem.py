@@ -8,7 +8,7 @@ from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.scoring.folds import Fold, training_rows
 from hbfs.search.filters import filter_scores
-from hbfs.search.filters.information import best_first
+from hbfs.search.filters.ranks import best_first
 from hbfs.search.optimizer import Optimizer, Problem
 from hbfs.spec.settings import Settings
 

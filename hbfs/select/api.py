@@ -24,7 +24,7 @@ from hbfs.run.streams import stream
 from hbfs.scoring.folds import Fold, tested_rows
 from hbfs.search.optimizer import Entrant
 from hbfs.select.assessment import assess
-from hbfs.select.budget import ALLOWANCE, PORTFOLIO, assessed_rows
+from hbfs.select.budget import PORTFOLIO, SEARCH_SECONDS, assessed_rows
 from hbfs.select.explanation import Explanation
 from hbfs.select.procedure import ALL_ROWS, Procedure, searched_rows
 from hbfs.select.result import Selection
@@ -100,7 +100,7 @@ def select_features(
         lambda done: progress(done * (1 - _SCORING_PROGRESS), len(splits)),
     )
     final, by_fold, last = results[-1], results[: len(folds)], [*splits.values()][-1]
-    final = procedure.with_front(final, last, jobs, min(ALLOWANCE / 2, seconds))
+    final = procedure.with_front(final, last, jobs, min(SEARCH_SECONDS / 2, seconds))
     assessment = None
     if folds:
         threads = 1 if judges else min(jobs, _useful_threads(procedure, len(folds[-1].train)))

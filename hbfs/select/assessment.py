@@ -17,20 +17,20 @@ from hbfs.run.run import Result
 from hbfs.scoring.folds import Fold, SeparateFolds
 from hbfs.scoring.predictions import Predictions, join
 from hbfs.scoring.traits import scorer_traits
-from hbfs.select.budget import ALLOWANCE, affordable_sizes
+from hbfs.select.budget import SEARCH_SECONDS, affordable_sizes
 from hbfs.select.heldout import HeldOut
 from hbfs.select.interval import Estimate, chance_score, compare, gain_of
-from hbfs.select.procedure import Procedure, candidates
+from hbfs.select.procedure import Procedure, subsets_by_size
 from hbfs.select.sampling import stratified_sample
 from hbfs.select.signal import SignalTest, signal_test
 from hbfs.spec.description import describe
 from hbfs.spec.settings import Settings
 
 USUAL_JUDGES = {"robust-linear": "a linear model", "trees": "trees", "robust-knn": "neighbours"}
-_JUDGING = 2.0  # nominal seconds for each usual judge on all features
+_JUDGE_SECONDS = 2.0  # nominal seconds for each usual judge on all features
 _FEWEST_TRAINED = 1000  # rows that a usual judge keeps, however costly
 _MOST_SIZES = 16  # that get a held-out score
-_MOST_BENT = 1_000_000  # cells
+_MOST_ADDITIVE_CELLS = 1_000_000  # cells
 _SLIGHT = 0.03  # of what all features gain over chance
 
 
@@ -73,7 +73,7 @@ class Assessment:
     chance: float
     by_size: dict[int, float | None]
     judged: dict[str, Judged]
-    straightened: bool  # all features got a linear model in place of the additive one
+    linear_baseline: bool  # all features got a linear model in place of the additive one
     rival: Rival | None  # where a judge does better with all features than the search's model
     unlearnt: Unlearnt | None
 
@@ -148,19 +148,19 @@ def assess(
     unselected = join(parts(folds, baseline, everything), separate)
     if not math.isfinite(selected.score):
         raise HbfsError("The held-out score is not a finite number; choose another scoring.")
-    estimates = compare(selected.judge, unselected.judge, heldout, rng)
-    chance = chance_score(selected.judge, len(heldout.rows), selected.featureless, rng)
+    estimates = compare(selected.rescore, unselected.rescore, heldout, rng)
+    chance = chance_score(selected.rescore, len(heldout.rows), selected.featureless, rng)
 
-    fronts = [candidates(result) for result in by_fold]
-    sizes = [size for size in candidates(final) if size >= max(map(min, fronts))]
-    allowance, chosen = min(ALLOWANCE / 2, seconds), int(final.mask.sum())
+    fronts = [subsets_by_size(result) for result in by_fold]
+    sizes = [size for size in subsets_by_size(final) if size >= max(map(min, fronts))]
+    allowance, chosen = min(SEARCH_SECONDS / 2, seconds), int(final.mask.sum())
     sizes = affordable_sizes(sizes, dataset, final.settings, folds, allowance, _MOST_SIZES, chosen)
 
-    pairs, judged = {}, {}
+    pairs, judged, seconds = {}, {}, min(_JUDGE_SECONDS, seconds)
     for judge in [*(name for name in USUAL_JUDGES if name not in judges), *judges]:
         settings, name = replace(final.settings, estimator=judge), describe(judge)
         asked = judge in judges
-        thinned = folds if asked else _thinned(dataset, folds, settings, min(_JUDGING, seconds))
+        thinned = folds if asked else _thinned(dataset, folds, settings, seconds)
         try:
             sides = (parts(thinned, [settings] * len(folds), each) for each in (masks, everything))
             pairs[name] = [join(side, separate) for side in sides]
@@ -182,7 +182,7 @@ def assess(
         chance=chance,
         by_size={size: score_of_size(size) for size in sizes},
         judged=judged,
-        straightened=any(a is not b for a, b in zip(baseline, own, strict=True)),
+        linear_baseline=any(a is not b for a, b in zip(baseline, own, strict=True)),
         rival=_rival(selected, unselected, pairs, heldout, rng),
         unlearnt=_unlearnt(selected, heldout),
     )
@@ -196,7 +196,7 @@ def _for_all_features(procedure: Procedure, settings: Settings) -> Settings:
     """Bends in far more columns than rows would take much memory, and could not be learnt."""
     rows, features = procedure.dataset.X.shape
     chosen = procedure.settings.estimator == "auto" and settings.estimator == "additive"
-    too_wide = features > rows and rows * features > _MOST_BENT
+    too_wide = features > rows and rows * features > _MOST_ADDITIVE_CELLS
     return replace(settings, estimator="robust-linear") if chosen and too_wide else settings
 
 
@@ -217,7 +217,7 @@ def _unlearnt(selected: Predictions, heldout: HeldOut) -> Unlearnt | None:
     if not len(rows):
         return None
     told_apart = len(np.unique(selected.truth[others])) > 1
-    score = selected.judge(others, others) if told_apart else math.nan
+    score = selected.rescore(others, others) if told_apart else math.nan
     return Unlearnt([str(label) for label in np.unique(heldout.dataset.y[rows])], len(rows), score)
 
 
@@ -234,4 +234,4 @@ def _rival(
     name = max(better, key=lambda name: pairs[name][1].score)
     few = max([selected, *(pair[0] for pair in pairs.values())], key=lambda side: side.score)
     many = pairs[name][1]
-    return Rival(name, few.score, many.score, gain_of(few.judge, many.judge, heldout, rng))
+    return Rival(name, few.score, many.score, gain_of(few.rescore, many.rescore, heldout, rng))

@@ -15,17 +15,17 @@ from hbfs.run.limits import subset_seconds
 from hbfs.scoring.folds import Fold
 from hbfs.scoring.traits import Traits, scorer_traits
 from hbfs.search.algorithm import Algorithm
+from hbfs.search.portfolio.rows import ALWAYS_ROWS, MOST_CELLS, MOST_ROWS
 from hbfs.search.subsets import count_subsets
 from hbfs.spec.protocol import FOLDS, LOO, Splitting
 from hbfs.spec.settings import Settings
 
 PORTFOLIO = "portfolio"
-ALLOWANCE = 10.0  # for one search; also for scoring all features on the held-out rows
+SEARCH_SECONDS = 10.0  # nominal; also for scoring all features on the held-out rows
 _SPARSE_ALGORITHMS = ("auto", "forward")  # the others hover around half of the features
 _SPARSE_SIZE = 25
 _NARROW = 50  # columns, below which auto on the kernel gets only a share of the allowance
 _FEWEST_ASSESSED = 2000  # rows, however short the time limit
-_PORTFOLIO_ROWS, _PORTFOLIO_CELLS = (2000, 20_000), 10_000_000
 _PORTFOLIO_SUBSETS = 100  # about as many as it hands to a named estimator
 _PORTFOLIO_RATE = 2e6  # cells of the table that it gets through in a second
 
@@ -61,7 +61,7 @@ def plan_search(
     most = min(max(3000, 20 * min(free, len(dataset.y))), 20_000)
     fewest, fewest_rows = (40, 1000) if traits.members else (300, 3000)
     wanted = min(most, 2 ** min(free, 30))
-    allowance = ALLOWANCE
+    allowance = SEARCH_SECONDS
     if algorithm.name == "auto" and not traits.members and traits.widths.sum() < _NARROW:
         # Among few features it meets its best subset early, and the rest would only confirm it.
         allowance *= float(traits.widths.sum()) / _NARROW
@@ -70,7 +70,7 @@ def plan_search(
         len(dataset.y), max(fewest_rows, _affordable_rows(traits, allowance / wanted, width))
     )
     if inner is None:
-        folds = 3 if _seconds(traits, rows, width) * fewest > ALLOWANCE else FOLDS
+        folds = 3 if _seconds(traits, rows, width) * fewest > SEARCH_SECONDS else FOLDS
     else:
         folds = rows if inner == LOO and traits.members else FOLDS
         folds = inner.size if isinstance(inner.size, int) else folds
@@ -78,7 +78,7 @@ def plan_search(
         return Budget(traits, rows, folds, settings.max_evaluations, np.inf)
     each = _seconds(traits, rows, width, folds)
     evaluations = min(most, max(fewest, round(allowance / each)))
-    work = 1.5 * max(ALLOWANCE, evaluations * each)
+    work = 1.5 * max(SEARCH_SECONDS, evaluations * each)
     possible = count_subsets(free, min(candidates.room, 30))
     rationed = traits.members > 0 and evaluations < min(most, possible)
     return Budget(traits, rows, folds, evaluations, work, rationed)
@@ -86,13 +86,13 @@ def plan_search(
 
 def _plan_portfolio(candidates: Candidates, settings: Settings) -> Budget:
     """It has no budget of subsets, so only its rows can give way."""
-    dataset, (fewest, most) = candidates.dataset, _PORTFOLIO_ROWS
+    dataset, fewest = candidates.dataset, ALWAYS_ROWS
     chooses = settings.estimator == "auto"
     traits = scorer_traits(dataset, replace(settings, estimator="trees") if chooses else settings)
-    rows = min(most, _PORTFOLIO_CELLS // len(traits.widths))
+    rows = min(MOST_ROWS, MOST_CELLS // len(traits.widths))
     if not chooses:
         width = min(_SPARSE_SIZE, candidates.most) * float(traits.widths.mean())
-        rows = min(rows, _affordable_rows(traits, ALLOWANCE / _PORTFOLIO_SUBSETS, width))
+        rows = min(rows, _affordable_rows(traits, SEARCH_SECONDS / _PORTFOLIO_SUBSETS, width))
         fewest //= 2 if traits.members else 1
     if settings.time_limit:
         rows = min(rows, int(settings.time_limit / 10 * _PORTFOLIO_RATE / len(traits.widths)))
@@ -129,9 +129,9 @@ def assessed_rows(traits: Traits, seconds: float) -> int:
     """The most rows that the outer folds hold, if scoring all features may take `seconds`."""
     width = float(traits.widths.sum())
     if traits.members:  # some estimators take quadratic time
-        most = int(10_000 * min(1, seconds / ALLOWANCE) ** 0.5)
+        most = int(10_000 * min(1, seconds / SEARCH_SECONDS) ** 0.5)
     else:
-        most = max(20_000, _affordable_rows(traits, ALLOWANCE, width))
+        most = max(20_000, _affordable_rows(traits, SEARCH_SECONDS, width))
     return max(_FEWEST_ASSESSED, min(most, _affordable_rows(traits, seconds, width)))
 
 

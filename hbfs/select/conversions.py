@@ -1,13 +1,50 @@
 """Values and messages, between hbfs's forms and those that scikit-learn's users expect."""
 
 import re
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier, is_regressor
+from sklearn.utils.validation import column_or_1d
 
+from hbfs.data.dataset import Dataset
+from hbfs.data.encode import encode_frame
+from hbfs.data.options import TASKS
 from hbfs.errors import HbfsError
+from hbfs.names import match_name
+from hbfs.spec.scorings import checked_scoring, scores_regression
+
+
+def as_dataset(X: Any, y: Any, named: bool, **options: Any) -> Dataset:
+    """Unless `named`, the columns get scikit-learn's names. `options` are `encode_frame`'s."""
+    if not all(X.shape):
+        raise HbfsError(f"X needs rows and columns; its shape is {X.shape}.")
+    labels = y if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
+    dataset = encode_frame(X, labels, **options)
+    if not named:
+        names = {name: f"x{place}" for place, name in enumerate(dataset.feature_names)}
+        levels = {names[name]: labels for name, labels in dataset.levels.items()}
+        dataset = replace(dataset, feature_names=list(names.values()), levels=levels)
+    # The estimator and the scorer may name labels, so they get them as given.
+    labels = np.asarray(labels)
+    if dataset.regression or len(set(map(type, labels.tolist()))) > 1:
+        return dataset
+    typos_merged = len(np.unique(labels)) != len(np.unique(dataset.y))
+    return dataset if typos_merged else replace(dataset, y=labels)
+
+
+def is_regression(task: str | None, estimator: Any, scoring: Any) -> bool | None:
+    """By the first of the three that tells. None leaves it to the target's values."""
+    if task is not None:
+        return match_name(task, TASKS, "task") == "regression"
+    scoring = checked_scoring(scoring)
+    tagged = hasattr(type(estimator), "__sklearn_tags__")
+    if tagged and (is_regressor(estimator) or is_classifier(estimator)):
+        return bool(is_regressor(estimator))
+    return scores_regression(scoring)
 
 
 def frame_array(frame: pd.DataFrame) -> Any:

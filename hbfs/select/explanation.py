@@ -1,5 +1,6 @@
 """What each column does for a selection. Every part is computed when it is first asked for."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,8 +14,8 @@ from hbfs.run.splits import Split
 from hbfs.run.streams import stream
 from hbfs.scoring.folds import SeparateFolds
 from hbfs.search.filters import filter_scores
-from hbfs.select.probes import Effect, Prober
-from hbfs.select.procedure import candidates, searched_rows
+from hbfs.select.inspection import Effect, Inspector
+from hbfs.select.procedure import ranking_places, searched_rows, subsets_by_size
 from hbfs.select.sampling import stratified_sample
 from hbfs.select.stand_ins import StandIn, stand_ins
 
@@ -36,11 +37,11 @@ class Explanation:
         then by their F statistic.
         """
         result, features = self.result, len(self.result.mask)
-        entry = np.full(features, features + 1)
         if "ranking" in result.details:
-            entry[result.candidates[result.details["ranking"]]] = np.arange(len(result.candidates))
+            entry = ranking_places(result)
         else:
-            for size, mask in reversed(candidates(result).items()):
+            entry = np.full(features, features + 1)
+            for size, mask in reversed(subsets_by_size(result).items()):
                 entry[mask] = size
         alone = np.zeros(features)
         if len(np.unique(entry)) < features:
@@ -58,15 +59,14 @@ class Explanation:
         """0 for a feature that is not selected, and NaN for one that was not probed."""
         importances = np.where(self.result.mask, np.nan, 0)
         forward = isinstance(self.split.inner, SeparateFolds)
-        try:
-            importances[self._probed] = self._prober.importances(forward, self._rng("importance"))
-        except HbfsError:  # too few rows or groups for more folds is no reason to lose the rest
-            return importances
+        rng = self._rng("importance")
+        with suppress(HbfsError):  # too few rows or groups for folds is no reason to lose the rest
+            importances[self._probed] = self._inspector.importances(forward, rng)
         return importances
 
     @cached_property
     def effects(self) -> dict[int, Effect]:
-        effects = self._prober.effects(self._rng("effects"))
+        effects = self._inspector.effects(self._rng("effects"))
         return dict(zip(self._probed.tolist(), effects, strict=True))
 
     @cached_property
@@ -79,10 +79,10 @@ class Explanation:
         return np.sort(self.order[: min(size, max(5, _MOST_PROBED // size))])
 
     @cached_property
-    def _prober(self) -> Prober:
+    def _inspector(self) -> Inspector:
         selected = np.flatnonzero(self.result.mask)
         narrow = self._sample.take_features(selected)
-        return Prober(narrow, self.result.settings, selected.searchsorted(self._probed))
+        return Inspector(narrow, self.result.settings, selected.searchsorted(self._probed))
 
     @cached_property
     def _sample(self) -> Dataset:

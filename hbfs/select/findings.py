@@ -18,9 +18,9 @@ from hbfs.run.splits import Split, at_most_folds, divide
 from hbfs.run.stability import stability_index
 from hbfs.run.streams import stream
 from hbfs.scoring.folds import SeparateFolds
-from hbfs.select.budget import ALLOWANCE
+from hbfs.select.budget import SEARCH_SECONDS
 from hbfs.select.explanation import Explanation
-from hbfs.select.probes import Effect
+from hbfs.select.inspection import Effect
 from hbfs.select.procedure import Procedure
 from hbfs.spec.protocol import FOLDS, Splitting
 
@@ -62,7 +62,9 @@ class Findings:
     @cached_property
     def front(self) -> pd.DataFrame:
         about = self._about
-        best = self._procedure.with_front(about.result, about.split, self._jobs, ALLOWANCE).best
+        best = self._procedure.with_front(
+            about.result, about.split, self._jobs, SEARCH_SECONDS
+        ).best
         scores = pd.Series([subset.score for subset in best.values()])
         return pd.DataFrame(
             {

@@ -57,13 +57,13 @@ class HeldOut:
             return groups
         stretches = np.empty_like(self.rows)
         for turn, part in enumerate(self.places):
-            memory = _memory(self.dataset.targets[self.rows[part]])
-            length = max(1, min(round(memory), len(part) // _FEWEST_STRETCHES))
+            reach = _correlation_length(self.dataset.targets[self.rows[part]])
+            length = max(1, min(round(reach), len(part) // _FEWEST_STRETCHES))
             stretches[part] = turn * len(self.rows) + np.arange(len(part)) // length
         return min(groups, stretches, key=lambda units: len(np.unique(units)))
 
 
-def _memory(values: Floats) -> float:
+def _correlation_length(values: Floats) -> float:
     """Twice the lag at which a series' autocorrelation has all but died out."""
     products = lagged_products(values[:, None] - values.mean())[:, 0]
     faded = np.flatnonzero(products <= 0.1 * products[0])

@@ -14,14 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
-from hbfs.scoring.judge import Judge
+from hbfs.scoring.metric import Rescore
 from hbfs.select.heldout import HeldOut
 from hbfs.select.sampling import class_rarity, unit_strata
 
 CONFIDENCE = 0.95
 _RESAMPLES = 500
 _SHUFFLES = 100
-_IMAGINED = 2  # rows or groups, shared among the classes
+_IMAGINED = 2  # wrong or right predictions, of rows or groups, shared among the classes
 
 
 class Estimate(NamedTuple):
@@ -33,14 +33,14 @@ class Estimate(NamedTuple):
 
 
 def compare(
-    first: Judge, second: Judge, heldout: HeldOut, rng: np.random.Generator
+    first: Rescore, second: Rescore, heldout: HeldOut, rng: np.random.Generator
 ) -> tuple[Estimate, Estimate, Estimate]:
     """Both scores, and the first less the second."""
     everything = np.arange(len(heldout.rows))
-    scores = [judge(everything, everything) for judge in (first, second)]
+    scores = [rescore(everything, everything) for rescore in (first, second)]
     draws = np.array(
         [
-            [judge(drawn, answers) for judge in (first, second) for answers in (worse, better)]
+            [rescore(drawn, answers) for rescore in (first, second) for answers in (worse, better)]
             for drawn, worse, better in _resamples(heldout, rng)
         ]
     )
@@ -52,16 +52,21 @@ def compare(
     )
 
 
-def gain_of(first: Judge, second: Judge, heldout: HeldOut, rng: np.random.Generator) -> Estimate:
+def gain_of(
+    first: Rescore, second: Rescore, heldout: HeldOut, rng: np.random.Generator
+) -> Estimate:
     """The last of `compare`'s three, at half the cost."""
     rows = np.arange(len(heldout.rows))
-    gains = np.array([first(d, a) - second(d, a) for d, _, a in _resamples(heldout, rng)])
+    resamples = _resamples(heldout, rng)
+    gains = np.array([first(drawn, each) - second(drawn, each) for drawn, _, each in resamples])
     return _estimate(first(rows, rows) - second(rows, rows), gains, gains)
 
 
-def chance_score(judge: Judge, rows: int, featureless: float, rng: np.random.Generator) -> float:
+def chance_score(
+    rescore: Rescore, rows: int, featureless: float, rng: np.random.Generator
+) -> float:
     """What needs no features: a constant guess or, as with F1, the same predictions shuffled."""
-    shuffled = np.array([judge(np.arange(rows), rng.permutation(rows)) for _ in range(_SHUFFLES)])
+    shuffled = np.array([rescore(np.arange(rows), rng.permutation(rows)) for _ in range(_SHUFFLES)])
     margin = 4 * shuffled.std() / np.sqrt(_SHUFFLES) + 1e-9 * abs(featureless)
     return featureless if shuffled.mean() <= featureless + margin else float(shuffled.mean())
 

@@ -18,12 +18,11 @@ from hbfs.run.streams import stream
 from hbfs.scoring.folds import Fold, training_rows
 from hbfs.scoring.scorer import check_suits
 from hbfs.search.registry import Algorithm, resolve_algorithms
-from hbfs.select.budget import ALLOWANCE, PORTFOLIO, Budget, affordable_sizes, plan_search
+from hbfs.select.budget import PORTFOLIO, SEARCH_SECONDS, Budget, affordable_sizes, plan_search
 from hbfs.select.sampling import stratified_sample
 from hbfs.spec.protocol import NONE, Protocol, Splitting
 from hbfs.spec.settings import Settings, read_keys, settings_of
 
-DEFAULT_ALGORITHM = PORTFOLIO
 ALL_ROWS = "all rows"  # names the random streams of a search that holds no rows out
 
 
@@ -39,7 +38,7 @@ class Procedure:
     def of(
         cls, dataset: Dataset, algorithm: Any, given: Mapping[str, Any], inner: Splitting | None
     ) -> "Procedure":
-        algorithms = resolve_algorithms(DEFAULT_ALGORITHM if algorithm is None else algorithm)
+        algorithms = resolve_algorithms(PORTFOLIO if algorithm is None else algorithm)
         if len(algorithms) > 1:
             labels = ", ".join(each.label for each in algorithms)
             raise HbfsError(
@@ -102,7 +101,7 @@ class Procedure:
 
     def search(self, split: Split, label: int | str, limits: Limits) -> Result:
         algorithm, settings = self.algorithm, self.settings
-        # Another algorithm answers for itself, and a given budget is exact.
+        # Plain `auto` also visits the sizes below its result, unless the user has set its budget.
         plain_auto = algorithm.name == "auto" and not algorithm.parameters
         smaller_sizes = plain_auto and settings.max_evaluations is None
         smaller_sizes |= settings.tolerance is not None
@@ -116,7 +115,7 @@ class Procedure:
         )
         if settings.tolerance is None:
             return result
-        result = self.with_front(result, split, limits.jobs, ALLOWANCE)
+        result = self.with_front(result, split, limits.jobs, SEARCH_SECONDS)
         enough = np.nanmax([subset.score for subset in result.best.values()]) - settings.tolerance
         within = (subset.mask for subset in result.best.values() if subset.score >= enough - 1e-12)
         return replace(result, mask=next(within, result.mask))
@@ -124,7 +123,7 @@ class Procedure:
     def with_front(self, result: Result, split: Split, jobs: int, seconds: float) -> Result:
         """With a selector's other candidates scored too, as many as nominal `seconds` allow."""
         offered = {
-            size: mask for size, mask in candidates(result).items() if size not in result.best
+            size: mask for size, mask in subsets_by_size(result).items() if size not in result.best
         }
         sizes = affordable_sizes(list(offered), self.dataset, result.settings, split.inner, seconds)
         if not sizes:
@@ -139,15 +138,21 @@ class Procedure:
         return replace(result, best=best, distinct=result.distinct + len(sizes))
 
 
-def candidates(result: Result) -> dict[int, Masks]:
+def subsets_by_size(result: Result) -> dict[int, Masks]:
     """The subset that a search holds best at each size, ascending."""
     masks = list(reversed(result.unscored))
     if {"ranking", "sizes"} <= result.details.keys():
-        place = np.full(len(result.mask), len(result.mask))
-        place[result.candidates[result.details["ranking"]]] = np.arange(len(result.candidates))
-        masks = [place < size for size in result.details["sizes"]]
+        places = ranking_places(result)
+        masks = [places < size for size in result.details["sizes"]]
     masks += [subset.mask for subset in result.best.values()]
     return dict(sorted({int(mask.sum()): mask for mask in masks}.items()))
+
+
+def ranking_places(result: Result) -> Indices:
+    """Of each feature in a selector's ranking. Those that a prefilter dropped share the last."""
+    places = np.full(len(result.mask), len(result.mask))
+    places[result.candidates[result.details["ranking"]]] = np.arange(len(result.candidates))
+    return places
 
 
 def searched_rows(inner: Sequence[Fold]) -> Indices:

@@ -15,8 +15,8 @@ from hbfs.run.stability import stability_index
 from hbfs.scoring.measures import positive_class
 from hbfs.select.assessment import Assessment, model_name
 from hbfs.select.explanation import Explanation
+from hbfs.select.inspection import Effect
 from hbfs.select.interval import CONFIDENCE, Estimate
-from hbfs.select.probes import Effect
 from hbfs.select.procedure import Procedure
 from hbfs.select.stand_ins import StandIn
 from hbfs.spec.description import describe

@@ -3,8 +3,6 @@
 import inspect
 import math
 from collections.abc import Iterable
-from dataclasses import replace
-from numbers import Real
 from time import monotonic
 from typing import Any, ClassVar, Self, Unpack
 
@@ -12,32 +10,27 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from joblib import effective_n_jobs
-from sklearn.base import BaseEstimator, is_classifier, is_regressor
+from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hbfs.arrays import Floats, Indices, Masks
 from hbfs.data.dataset import Dataset
-from hbfs.data.encode import encode_frame
 from hbfs.data.formats.dataframe import is_frame
-from hbfs.data.leaks.copies import group_copies
-from hbfs.data.options import NONE, TASKS
+from hbfs.data.options import NONE
 from hbfs.errors import HbfsError
 from hbfs.keywords import Estimator, Many, Scorer, SearchKeywords, Splitter
-from hbfs.names import match_name
 from hbfs.run.limits import Limits
-from hbfs.run.splits import Split
-from hbfs.run.streams import stream
 from hbfs.search.optimizer import Entrant
 from hbfs.select.assessment import model_name
-from hbfs.select.conversions import frame_array, seed_of, without_flags
+from hbfs.select.budget import PORTFOLIO
+from hbfs.select.conversions import as_dataset, frame_array, is_regression, seed_of, without_flags
 from hbfs.select.findings import Findings
-from hbfs.select.probes import Effect
-from hbfs.select.procedure import ALL_ROWS, DEFAULT_ALGORITHM, Procedure, candidates, searched_rows
-from hbfs.select.splitter import sampled_folds, splitter_folds
-from hbfs.spec.protocol import FOLDS, SPLITTINGS, Splitting
-from hbfs.spec.scorings import checked_scoring, scores_regression
+from hbfs.select.inspection import Effect
+from hbfs.select.procedure import ALL_ROWS, subsets_by_size
+from hbfs.select.splitter import is_splitter, plan_fit
+from hbfs.spec.protocol import FOLDS
 from hbfs.spec.settings import settings_of
 from hbfs.spec.values import as_list
 
@@ -90,7 +83,7 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
 
     def __init__(
         self,
-        algorithm: Entrant = DEFAULT_ALGORITHM,
+        algorithm: Entrant = PORTFOLIO,
         estimator: str | Estimator | None = None,
         scoring: str | Scorer | None = None,
         cv: float | str | Splitter | Iterable[Any] | None = FOLDS,
@@ -135,7 +128,9 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         started, jobs = monotonic(), effective_n_jobs(self.n_jobs)
         try:
             dataset = self._dataset(X, y, groups, params.get("sample_weight"))
-            procedure, split = self._procedure(dataset, X, groups)
+            given = {name: getattr(self, name) for name in _SETTINGS}
+            given["seed"] = seed_of(self.random_state)
+            procedure, split = plan_fit(dataset, self.algorithm, given, self.cv, X, groups)
         except HbfsError as error:
             raise HbfsError(without_flags(str(error))) from None
         deadline = started + (procedure.settings.time_limit or math.inf)
@@ -144,7 +139,7 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         self.support_ = result.mask
         self.model_ = model_name(result.settings)
         self.search_score_ = result.search_score
-        self.n_subsets_ = max(result.distinct, len(candidates(result)))
+        self.n_subsets_ = max(result.distinct, len(subsets_by_size(result)))
         self.notes_ = list(map(without_flags, procedure.notes))
         self._findings = Findings(procedure, result, split, jobs)
         return self
@@ -207,66 +202,24 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         sample, places = super().transform(zeros), self.get_support(indices=True).tolist()
         if isinstance(sample, np.ndarray):
             return frame_array(frame.iloc[:, places])
-        return (
-            X[:, places]
-            if X is not frame and isinstance(X, type(sample))
-            else frame.iloc[:, places]
-        )
-
-    def _procedure(self, dataset: Dataset, X: Any, groups: Any) -> tuple[Procedure, Split]:
-        seed = seed_of(self.random_state)
-        given = {name: getattr(self, name) for name in _SETTINGS} | {"seed": seed}
-        if self._splits_itself():
-            # The default may give way to a slow estimator, as it does in `hbfs select`.
-            inner = None if self.cv in (None, FOLDS) else SPLITTINGS["inner"].read("cv", self.cv)
-            procedure = Procedure.of(group_copies(dataset)[0], self.algorithm, given, inner)
-            return procedure, procedure.split()
-        rng = stream("splitter", seed)
-        folds = splitter_folds(self.cv, X, groups, dataset, rng)
-        procedure = Procedure.of(dataset, self.algorithm, given, Splitting(max(2, len(folds))))
-        sampled = sampled_folds(folds, dataset, procedure.budget.rows, rng)
-        return procedure, Split(searched_rows(sampled), None, sampled)
-
-    def _splits_itself(self) -> bool:
-        return self.cv is None or isinstance(self.cv, Real | str)
+        stays_polars = X is not frame and isinstance(X, type(sample))
+        return X[:, places] if stays_polars else frame.iloc[:, places]
 
     def _dataset(self, X: Any, y: Any, groups: Any, weights: Any) -> Dataset:
         validate_data(self, X, y, skip_check_array=True)
         if not is_frame(X):
             options = {"dtype": None, "ensure_all_finite": False, "ensure_min_samples": 2}
             X = validate_data(self, X, accept_sparse=True, **options)
-        if not all(X.shape):
-            raise HbfsError(f"X needs rows and columns; its shape is {X.shape}.")
-        labels = y if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
-        dataset = encode_frame(
+        return as_dataset(
             X,
-            labels,
-            regression=self._regression(),
+            y,
+            named=hasattr(self, "feature_names_in_"),
+            regression=is_regression(self.task, self.estimator, self.scoring),
             groups=groups,
             weights=weights,
-            time=self.time if self._splits_itself() else NONE,
+            time=NONE if is_splitter(self.cv) else self.time,
             as_is=() if self.as_is is None else as_list(self.as_is),
         )
-        if not hasattr(self, "feature_names_in_"):  # as scikit-learn names them
-            names = {name: f"x{place}" for place, name in enumerate(dataset.feature_names)}
-            levels = {names[name]: labels for name, labels in dataset.levels.items()}
-            dataset = replace(dataset, feature_names=list(names.values()), levels=levels)
-        # The estimator and the scorer may name labels, so they get them as given.
-        labels = np.asarray(labels)
-        if dataset.regression or len(set(map(type, labels.tolist()))) > 1:
-            return dataset
-        merged = len(np.unique(labels)) != len(np.unique(dataset.y))  # mistyped ones
-        return dataset if merged else replace(dataset, y=labels)
-
-    def _regression(self) -> bool | None:
-        if self.task is not None:
-            return match_name(self.task, TASKS, "task") == "regression"
-        estimator, scoring = self.estimator, checked_scoring(self.scoring)
-        if hasattr(type(estimator), "__sklearn_tags__") and (
-            is_regressor(estimator) or is_classifier(estimator)
-        ):
-            return bool(is_regressor(estimator))
-        return scores_regression(scoring)
 
     def _get_support_mask(self) -> Masks:
         check_is_fitted(self, "support_")

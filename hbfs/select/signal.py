@@ -13,12 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
-from hbfs.scoring.judge import average_blocks
+from hbfs.scoring.metric import average_blocks
 from hbfs.scoring.predictions import Predictions
+from hbfs.scoring.targets import class_indicators
+from hbfs.search.filters.ranks import ranks
 from hbfs.select.heldout import HeldOut, lagged_products
-from hbfs.select.ranks import ranks
 
-LEVEL = 0.025  # one-sided, as the lower end of a 95% interval is
+SIGNIFICANCE = 0.025  # one-sided, as the lower end of a 95% interval is
 _FEWEST_RANKED = 5  # rows of a fold, on average, or else the folds are ranked as one
 
 
@@ -29,7 +30,7 @@ class SignalTest(NamedTuple):
 
     @property
     def found(self) -> bool:
-        return self.p_value < LEVEL
+        return self.p_value < SIGNIFICANCE
 
 
 class _Block(NamedTuple):
@@ -69,8 +70,8 @@ def _block(part: Predictions, order: Indices, groups: Indices, in_time: bool) ->
     if (scores := part.class_scores) is None:
         predicted, truth = part.predicted[order, None], part.truth[order, None]
     else:
-        classes = np.arange(scores.shape[1] == 2, scores.shape[1])
-        predicted, truth = scores[order][:, classes], 1.0 * (part.truth[order, None] == classes)
+        truth = class_indicators(part.truth[order], np.arange(scores.shape[1])).T
+        predicted = scores[order, -truth.shape[1] :]
     weights = weights[:, None] / weights.mean()
     time = np.arange(len(order))[:, None]
     time = time - np.average(time, weights=weights)

@@ -8,7 +8,7 @@ from hbfs.arrays import Floats, Indices, Masks
 from hbfs.data.dataset import Dataset
 from hbfs.scoring.folds import Fold
 from hbfs.scoring.preprocess import prepare
-from hbfs.select.ranks import ranks
+from hbfs.search.filters.ranks import ranks
 
 LIKENESS = 0.8
 MOST = 5

@@ -31,7 +31,7 @@ def test_boosting_converges_on_each_cells_weighted_mean(unordered):
     cell = 3 * bins[0] + bins[1]
     y = rng.normal(rng.normal(size=9)[cell] + weights, 0.1)
     data = np.hstack([bins, bins]), np.array([unordered] * 2), y[None], weights
-    fitted = boost(*data, chances=False, rate=0.1, rounds=200)
+    fitted = boost(*data, probabilities=False, rate=0.1, rounds=200)
     means = np.bincount(cell, y * weights) / np.bincount(cell, weights)
     assert fitted.predictions.ravel() == pytest.approx(means[cell], abs=0.02)
 
@@ -40,7 +40,7 @@ def test_a_noise_column_of_many_values_earns_nothing():
     rng = np.random.default_rng(0)
     bins = rng.integers([[2], [BINS]], size=(2, 1000), dtype=np.uint8)
     data = bins, np.zeros(2, bool), rng.normal(0.4 * bins[:1]), np.ones(1000)
-    signal, noise = boost(*data, chances=False, rate=0.2, rounds=40).gains
+    signal, noise = boost(*data, probabilities=False, rate=0.2, rounds=40).gains
     assert signal > 0 > noise
 
 

@@ -16,8 +16,9 @@ from hbfs.data.dataset import Dataset
 from hbfs.run.splits import protocol_split
 from hbfs.search.filters import filter_scores
 from hbfs.search.filters import information as ranking
-from hbfs.search.filters.information import best_first, equal_bins, mutual_information
+from hbfs.search.filters.information import mutual_information
 from hbfs.search.filters.interactions import rank_interactions
+from hbfs.search.filters.ranks import best_first, equal_bins
 from hbfs.search.optimizers.auto import Auto
 from hbfs.search.optimizers.lasso import Lasso
 from hbfs.search.problem import make_problem

@@ -134,7 +134,7 @@ def test_chance_for_f1_is_above_the_majority_class(planted):
 
 
 def test_no_split_divides_a_group_even_in_a_sample(table, splits, monkeypatch):
-    monkeypatch.setattr(budget, "ALLOWANCE", 1e-6)
+    monkeypatch.setattr(budget, "SEARCH_SECONDS", 1e-6)
     rng = np.random.default_rng(0)
     groups = rng.integers(500, size=4000)
     dataset = table(rng.normal(size=(4000, 2)), rng.integers(2, size=4000), groups=groups)
@@ -229,7 +229,9 @@ def test_a_tall_table_of_few_columns_gets_a_small_share_of_the_allowance(table, 
     subsets = min(plan.evaluations, 2**columns - 1)
     assert subsets >= min(2**columns - 1, 500)
     assert plan.rows > 5000
-    assert subsets * budget._seconds(plan.traits, plan.rows, columns / 2) < budget.ALLOWANCE / 4
+    assert (
+        subsets * budget._seconds(plan.traits, plan.rows, columns / 2) < budget.SEARCH_SECONDS / 4
+    )
 
 
 def test_progress_rises_to_near_its_total(planted):

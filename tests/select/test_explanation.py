@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from hbfs import SwarmSelector, select_features
 from hbfs.run.stability import stability
-from hbfs.select.ranks import ranks
+from hbfs.search.filters.ranks import ranks
 from hbfs.select.stand_ins import stand_ins
 
 

@@ -6,7 +6,7 @@ from hbfs import SwarmSelector, select_features
 from hbfs.errors import HbfsError
 from hbfs.report.select.verdict import verdict
 from hbfs.scoring.folds import Fold, SeparateFolds
-from hbfs.scoring.judge import MeasureMetric
+from hbfs.scoring.metric import MeasureMetric
 from hbfs.scoring.predictions import Predictions, join
 from hbfs.scoring.targets import Targets
 from hbfs.select.heldout import HeldOut

@@ -67,7 +67,7 @@ def _scores_table(selection: Selection, assessed: Assessment, measure: ScoreForm
     note = f"With {heldout_model(assessed)}. Here {selection.protocol.meaning}."
     if selection.protocol.outer != FILE:
         note += " The selected columns come from one more search, on all rows."
-    if assessed.straightened:
+    if assessed.linear_baseline:
         note += " All columns were too many for an additive model, and got a linear one."
     if measure.is_loss:
         note += " Lower is better."

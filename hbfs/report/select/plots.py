@@ -10,8 +10,8 @@ from hbfs.report.document import Figure
 from hbfs.report.sections.panels import add_legend, shortened, styles
 from hbfs.report.select.score_format import ScoreFormat
 from hbfs.select.assessment import Assessment
+from hbfs.select.inspection import Effect
 from hbfs.select.interval import CONFIDENCE
-from hbfs.select.probes import Effect
 from hbfs.select.result import Selection
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from hbfs.report.select.plots import effects_figure, importance_figure
 from hbfs.report.select.score_format import thousands_cell
 from hbfs.report.select.verdict import model_words
 from hbfs.run.candidates import kept_features
-from hbfs.select.probes import Effect
+from hbfs.select.inspection import Effect
 from hbfs.select.result import Selection
 from hbfs.select.stand_ins import LIKENESS
 

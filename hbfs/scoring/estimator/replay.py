@@ -18,8 +18,8 @@ from sklearn.utils.metaestimators import available_if
 
 from hbfs.arrays import Floats, Indices
 from hbfs.errors import HbfsError
-from hbfs.scoring.judge import Answers, Judge
 from hbfs.scoring.measures import Weights
+from hbfs.scoring.metric import Answers, Rescore
 from hbfs.scoring.targets import certain_answers
 
 
@@ -102,19 +102,19 @@ class ReplayedMetric:
     def __init__(self, scorer: Any, classes: NDArray[Any] | None, parties: str) -> None:
         self.scorer, self.classes, self.parties = scorer, classes, parties
 
-    def judge(
+    def rescore(
         self, truth: Floats, weights: Weights, answers: Answers, methods: Sequence[str]
-    ) -> Judge:
+    ) -> Rescore:
         codes = np.arange(0 if self.classes is None else len(self.classes))
         present = np.flatnonzero(np.isin(codes, truth))
         replay = Replay(answers, methods, self.classes, present if len(present) > 1 else codes)
         targets = labelled(truth, self.classes)
 
-        def judge(rows: Indices, answers: Indices) -> float:
+        def rescore(rows: Indices, answers: Indices) -> float:
             with explaining(self.parties):
                 return float(self.scorer(replay, answers, targets[rows], **weighted(weights, rows)))
 
-        return judge
+        return rescore
 
 
 def labelled(targets: Floats, classes: NDArray[Any] | None) -> NDArray[Any]:

@@ -15,11 +15,11 @@ from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.scoring.compiled import UNSCORABLE_ERROR, Model, checked_masks
 from hbfs.scoring.estimator.building import estimator_of
-from hbfs.scoring.estimator.called import CalledPredictions, called_judge
+from hbfs.scoring.estimator.callable_scorer import CallablePredictions, callable_rescore
 from hbfs.scoring.estimator.fitting import Fitted, Fitter, user_classes
 from hbfs.scoring.estimator.replay import ReplayedMetric, explaining, is_metric
 from hbfs.scoring.folds import Fold, LeaveOneOut
-from hbfs.scoring.judge import Answers
+from hbfs.scoring.metric import Answers
 from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.targets import Targets
 from hbfs.spec.description import describe
@@ -86,7 +86,7 @@ class EstimatorScorer:
             answers = {method: answer(method) for method in self.methods}
         if self.pooled:
             return Predictions(self.targets, answers, self.metric)
-        return CalledPredictions(self.targets, answers, self.metric, fitted, self._featureless)
+        return CallablePredictions(self.targets, answers, self.metric, fitted, self._featureless)
 
     def _score_in_parallel(self, masks: Masks) -> None:
         """A subset that fails is left for `score`, which knows what to make of that."""
@@ -109,7 +109,7 @@ class EstimatorScorer:
         fitted, answer = self._fit(mask)
         if self.pooled:
             return self.targets.score(self.metric, answer, self.methods)
-        return called_judge(self.metric, self.targets, fitted)(self._rows, self._rows)
+        return callable_rescore(self.metric, self.targets, fitted)(self._rows, self._rows)
 
     def _fit(self, mask: Masks) -> tuple[list[Fitted], Answers]:
         masks, model = checked_masks(mask[None], self.features), self.model
@@ -128,10 +128,12 @@ class EstimatorScorer:
             first, DummyClassifier() if self.targets.classes else DummyRegressor()
         )
         try:
-            return called_judge(self.metric, self.targets, fitted)(self._rows, self._rows)
+            return callable_rescore(self.metric, self.targets, fitted)(self._rows, self._rows)
         except HbfsError:  # the callable looks inside the model, so it needs a real one
             others = np.random.default_rng(0).permutation(self._rows)
-            return called_judge(self.metric, self.targets, self._fit(first)[0])(self._rows, others)
+            return callable_rescore(self.metric, self.targets, self._fit(first)[0])(
+                self._rows, others
+            )
 
     @cached_property
     def _to_error(self) -> Callable[[float], float]:

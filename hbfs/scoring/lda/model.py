@@ -5,7 +5,7 @@ import numpy as np
 from hbfs.arrays import Floats, Masks
 from hbfs.scoring.elementary import logs
 from hbfs.scoring.foldwise import Foldwise, by_column, centre_of, class_centres
-from hbfs.scoring.normal import Equations
+from hbfs.scoring.normal_equations import Equations
 from hbfs.scoring.samples import Sample
 
 _TOLERANCE = 1e-8  # the square of scikit-learn's, which is for singular values

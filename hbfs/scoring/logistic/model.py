@@ -13,11 +13,10 @@ class Logistic(Foldwise):
     def learn(self, sample: Sample) -> Problem:
         train, test, feature, targets, weights, classes, _ = sample
         centre = centre_of(train, weights)
-        truth = (targets == np.arange(int(classes == 2), classes)[:, None]).astype(np.float64)
         log_sizes = logs(np.bincount(targets.astype(np.intp), weights))
         intercepts = np.diff(log_sizes) if classes == 2 else log_sizes - log_sizes.mean()
         tables = _with_ones(train - centre), _with_ones(test - centre)
-        return Problem(*tables, feature, truth, np.array([weights]), intercepts)
+        return Problem(*tables, feature, sample.outputs, np.array([weights]), intercepts)
 
     def scores(self, learnt: Problem, masks: Masks) -> Floats:
         return fitted_scores(learnt, masks)

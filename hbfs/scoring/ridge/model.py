@@ -9,7 +9,7 @@ from hbfs.scoring.algebra import factor
 from hbfs.scoring.foldwise import Foldwise, by_column, centre_of
 from hbfs.scoring.jit import compiled_entry
 from hbfs.scoring.measures import DECISIONS
-from hbfs.scoring.normal import Equations
+from hbfs.scoring.normal_equations import Equations
 from hbfs.scoring.samples import Sample
 
 _TOLERANCE = 1e-12  # of a column's variance: with less that is its own, it repeats the others
@@ -34,10 +34,8 @@ class Ridge(Foldwise):
     penalty = 1.0
 
     def learn(self, sample: Sample) -> Learnt:
-        train, test, feature, targets, weights, classes, _ = sample
-        outputs = targets[:, None]
-        if classes:
-            outputs = np.where(outputs == np.arange(int(classes == 2), classes), 1.0, -1.0)
+        train, test, feature, _, weights, classes, _ = sample
+        outputs = np.ascontiguousarray((2 * sample.outputs - 1 if classes else sample.outputs).T)
         centre, base = centre_of(train, weights), centre_of(outputs, weights)
         table = by_column(train - centre)
         step = -(-len(train) // _TUNING_ROWS) if self.robust else 1

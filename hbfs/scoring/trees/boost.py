@@ -64,7 +64,7 @@ def boost(
     targets: Floats,
     weights: Floats,
     *,
-    chances: bool,
+    probabilities: bool,
     rate: float,
     rounds: int,
     stages: int = 1,
@@ -72,14 +72,14 @@ def boost(
     """Learns from the first rows, which have `targets`, and predicts the rest after each stage.
 
     `bins` has a row for each column, and `targets` for each target. An `unordered` column is split
-    into one bin and the rest. A prediction of `chances` that is past 0 or 1 counts as that bound.
+    into one bin and the rest. Predicted `probabilities` past 0 or 1 count as that bound.
     """
     known, outputs = len(weights), len(targets)
     bins, targets = np.ascontiguousarray(bins), np.ascontiguousarray(targets)
     weights = weights * (weights.sum() / np.square(weights).sum())  # in effective rows
     means = (targets * weights).sum(axis=1, keepdims=True) / weights.sum()
     predicted = np.repeat(means, bins.shape[1], axis=1)
-    low, high = (0.0, 1.0) if chances else (-np.inf, np.inf)
+    low, high = (0.0, 1.0) if probabilities else (-np.inf, np.inf)
     columns = _Columns(bins, np.ascontiguousarray(bins.T), bins.max(axis=1) + 1, unordered)
     histograms = np.empty((LEAVES, outputs + 1, len(bins), BINS))
     tree = _Tree(

@@ -25,12 +25,9 @@ class _Learnt(NamedTuple):
 
 class Trees(Foldwise):
     def learn(self, sample: Sample) -> _Learnt:
-        targets = sample.targets[None]
-        if sample.classes:
-            targets = (targets == np.arange(sample.classes == 2, sample.classes)[:, None]) * 1.0
-        weights = sample.weights
+        targets, weights = sample.outputs, sample.weights
         centred = (targets - np.average(targets, axis=1, weights=weights, keepdims=True)) * weights
-        columns, feature = _narrowed(sample, centred)
+        columns, feature = _encoded(sample, centred)
         if len(columns) > MOST_COLUMNS:
             known = columns[:, : len(weights)]
             strength = sum(np.square((known * target).sum(axis=1)) for target in centred)
@@ -48,7 +45,7 @@ class Trees(Foldwise):
             chosen = columns[np.flatnonzero(mask[feature])[:MOST_COLUMNS]]
             bins = bin_columns(chosen[:, typical], chosen)
             data = bins, np.zeros(len(bins), np.bool_), targets, weights
-            fitted = boost(*data, chances=bool(self.classes), rate=RATE, rounds=rounds)
+            fitted = boost(*data, probabilities=bool(self.classes), rate=RATE, rounds=rounds)
             scores[place] = fitted.predictions[0]
         if not self.classes:
             return scores
@@ -56,7 +53,13 @@ class Trees(Foldwise):
         return odds - logs(1 + LEAST_CHANCE - scores) if len(targets) == 1 else odds
 
 
-def _narrowed(sample: Sample, centred: Floats) -> tuple[Floats, Indices]:
+def level_means(codes: Indices, levels: int, centred: Floats, weights: Floats) -> Floats:
+    """By target and level. `centred` has each target less its mean, times the weights."""
+    sums = np.array([np.bincount(codes, target, levels) for target in centred])
+    return sums / (np.bincount(codes, weights, levels) + LEVEL_PRIOR)
+
+
+def _encoded(sample: Sample, centred: Floats) -> tuple[Floats, Indices]:
     """Small trees cannot visit hundreds of levels, so those become their mean targets."""
     columns, known = by_column(np.vstack([sample.train, sample.test])), len(sample.train)
     widths = np.bincount(sample.feature)
@@ -67,8 +70,6 @@ def _narrowed(sample: Sample, centred: Floats) -> tuple[Floats, Indices]:
     for feature in np.flatnonzero(widths > BINS):
         own = columns[sample.feature == feature]
         codes = np.where(own.max(axis=0) > 0, own.argmax(axis=0), len(own))
-        sums = np.array([np.bincount(codes[:known], each, len(own) + 1) for each in centred])
-        counts = np.bincount(codes[:known], sample.weights, len(own) + 1)
-        parts.append((sums / (counts + LEVEL_PRIOR))[:, codes])
+        parts.append(level_means(codes[:known], len(own) + 1, centred, sample.weights)[:, codes])
         features.append(np.full(len(centred), feature))
     return np.vstack(parts), np.concatenate(features)

@@ -6,6 +6,7 @@ import numpy as np
 
 from hbfs.arrays import Floats, Indices
 from hbfs.data.dataset import Dataset
+from hbfs.search.filters.ranks import equal_bins
 
 MOST_ROWS = 50_000  # a taller table is ranked on a sample
 MOST_BINS = 10
@@ -16,11 +17,6 @@ BLOCK_CELLS = 1_000_000
 def sample_rows(rows: Indices, most: int) -> Indices:
     """Shuffled, but always alike, so that a ranking depends on the data alone."""
     return np.random.default_rng(0).permutation(rows)[:most]
-
-
-def best_first(scores: Floats) -> Indices:
-    # Rounded, since the last bits of a logarithm or a sum differ between processors.
-    return np.argsort(-scores.round(9), kind="stable")
 
 
 def mutual_information(dataset: Dataset, rows: Indices) -> Floats:
@@ -42,23 +38,6 @@ def mutual_information(dataset: Dataset, rows: Indices) -> Floats:
 
 def bin_count(rows: int) -> int:
     return min(MOST_BINS, max(2, math.isqrt(rows // 4)))
-
-
-def equal_bins(columns: Floats, bins: int) -> Indices:
-    """Bins of equal frequency, by mid-rank so that equal values share one; gaps get the last."""
-    order = columns.argsort(axis=1)
-    ordered = np.take_along_axis(columns, order, axis=1)
-    steps = ordered[:, 1:] != ordered[:, :-1]
-    places = np.arange(1, columns.shape[1])
-    below, above = np.zeros_like(order), np.zeros_like(order)
-    below[:, 1:] = np.maximum.accumulate(steps * places, axis=1)
-    above[:, -2::-1] = np.maximum.accumulate(steps[:, ::-1] * places, axis=1)
-    gaps = np.isnan(ordered)
-    present = np.maximum(1, (~gaps).sum(axis=1, keepdims=True))
-    codes = np.where(gaps, bins, (below + columns.shape[1] - above) * bins // (2 * present))
-    binned = np.empty_like(order)
-    np.put_along_axis(binned, order, codes, axis=1)
-    return binned
 
 
 def level_codes(codes: Floats) -> Indices:

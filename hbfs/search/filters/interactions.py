@@ -13,7 +13,8 @@ from hbfs.data.dataset import Dataset
 from hbfs.scoring.folds import Fold
 from hbfs.scoring.knn.neighbours import nearest_rows
 from hbfs.scoring.preprocess import MOST_LEVELS, prepare
-from hbfs.search.filters.information import best_first, equal_bins, sample_rows
+from hbfs.search.filters.information import sample_rows
+from hbfs.search.filters.ranks import best_first, equal_bins
 
 MOST_ROWS = 2000
 MOST_CELLS = 4_000_000  # a wide table is judged on fewer rows

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from hbfs.arrays import Floats, Indices
 from hbfs.data.dataset import Dataset
 from hbfs.scoring.jit import compiled
-from hbfs.search.filters.information import best_first, bin_count, equal_bins, level_codes
+from hbfs.search.filters.information import bin_count, level_codes
+from hbfs.search.filters.ranks import best_first, equal_bins
 
 _TIE = 1e-9  # the last bits of a logarithm differ between processors
 

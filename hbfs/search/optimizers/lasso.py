@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hbfs.search.filters.information import best_first
+from hbfs.scoring.targets import class_indicators
+from hbfs.search.filters.ranks import best_first
 from hbfs.search.selector import Choice, Selector, Task
 
 
@@ -27,8 +28,7 @@ class Lasso(Selector):
         table, feature = task.columns("standard")
         targets = dataset.targets[rows][None]
         if not dataset.regression:
-            classes = np.unique(targets)
-            targets = (targets == classes[len(classes) == 2 :, None]).astype(np.float64)
+            targets = class_indicators(targets, np.unique(targets))
         place = np.empty(len(dataset.y), np.intp)
         place[rows] = np.arange(len(rows))
         folds = [(place[train], place[test]) for train, test in task.divide(rows, rng)]

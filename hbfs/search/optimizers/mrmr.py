@@ -1,7 +1,7 @@
 """Peng, Long & Ding 2005, doi:10.1109/TPAMI.2005.159, cut where the fitness is best."""
 
 from hbfs.arrays import Indices
-from hbfs.search.filters.information import best_first
+from hbfs.search.filters.ranks import best_first
 from hbfs.search.optimizer import Problem
 from hbfs.search.optimizers.filter import Filter
 

@@ -9,9 +9,9 @@ import numpy as np
 from hbfs.arrays import Indices
 from hbfs.scoring.folds import Fold, SeparateFolds
 from hbfs.scoring.traits import scorer_traits
-from hbfs.search.portfolio.judges import named_model, own_model
 from hbfs.search.portfolio.linear import POOL
-from hbfs.search.portfolio.path import Sample, merge
+from hbfs.search.portfolio.losses import named_model_loss, own_model_loss
+from hbfs.search.portfolio.path import TableFold, merge
 from hbfs.search.portfolio.race import Race
 from hbfs.search.portfolio.routes import routes
 from hbfs.search.portfolio.rows import first_folds, fresh_folds, sample_rows
@@ -35,18 +35,18 @@ class Portfolio(Selector):
         table = Table(task.dataset.take(rows), weights, folds)
         sizes, kept = _sizes(task, table), np.flatnonzero(task.keep)
 
-        def sample(fold: Fold) -> Sample:
-            return Sample(table, fold, kept, sizes[0], sizes[-1])
+        def of_table(fold: Fold) -> TableFold:
+            return TableFold(table, *fold, kept, sizes[0], sizes[-1])
 
         race = _race(task, table, sizes)
-        race.run(map(sample, folds), fresh=True)
+        race.run(map(of_table, folds), fresh=True)
         race.narrow()
         if race.leader.route.quick and not isinstance(task.folds, SeparateFolds):
             for _ in range(1, _draws(table)):
-                race.run(map(sample, fresh_folds(task, rows, rng)), fresh=False)
+                race.run(map(of_table, fresh_folds(task, rows, rng)), fresh=False)
 
         winner, every_row = race.leader, np.arange(table.rows)
-        whole = sample(Fold(every_row, every_row[:0]))
+        whole = of_table(Fold(every_row, every_row[:0]))
         ranking = merge(winner.route.path(whole).order, whole.ranking())
         model = winner.route.model if task.settings.estimator == "auto" else None
         details = {
@@ -64,12 +64,13 @@ class Portfolio(Selector):
 
 def _race(task: Task, table: Table, sizes: Indices) -> Race:
     if task.settings.estimator == "auto":
-        return Race(routes(table, free=True), sizes, own_model, task.deadline)
+        return Race(routes(table, own_models=True), sizes, own_model_loss, task.deadline)
     quick = scorer_traits(table.dataset, task.settings).compiled
-    judge = named_model(task.settings, smooth=quick, jobs=task.jobs)
+    loss = named_model_loss(task.settings, smooth=quick, jobs=task.jobs)
     quick &= task.settings.estimator != "trees"
-    entrants = [each._replace(quick=each.quick and quick) for each in routes(table, free=False)]
-    return Race(entrants, sizes, judge, task.deadline)
+    entrants = routes(table, own_models=False)
+    entrants = [each._replace(quick=each.quick and quick) for each in entrants]
+    return Race(entrants, sizes, loss, task.deadline)
 
 
 def _sizes(task: Task, table: Table) -> Indices:

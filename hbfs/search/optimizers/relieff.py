@@ -1,7 +1,7 @@
 """Robnik-Šikonja & Kononenko 2003, doi:10.1023/A:1025667309714, cut where the fitness is best."""
 
 from hbfs.arrays import Indices
-from hbfs.search.filters.information import best_first
+from hbfs.search.filters.ranks import best_first
 from hbfs.search.optimizer import Problem
 from hbfs.search.optimizers.filter import Filter
 

@@ -5,15 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
+from hbfs.scoring.trees.model import LEVEL_PRIOR
 from hbfs.search.portfolio.forward import Products, forward
-from hbfs.search.portfolio.path import Path, Sample, merge
-from hbfs.search.portfolio.table import LEVEL_PRIOR, Table, on_grid
+from hbfs.search.portfolio.path import Path, TableFold, merge
+from hbfs.search.portfolio.table import Table, on_grid
 
 POOL = 512  # columns that compete; the rest of a wider table fall to a screening
 KNOTS = np.array([-0.75, 0.0, 0.75])  # in standard scores
 BEND_PRIOR = 8.0  # the penalty on a change of slope
 PRICE = 1.5  # of a degree of freedom, in units of what it gains by chance
-# Chances are not linear in the columns, and a penalty shrinks them, so these factors are tried.
+# Each prediction is tried at these scales, since a penalty shrinks it and probabilities are curved.
 STRETCHES = np.array([0.7, 1, 1.4, 2, 3])
 
 
@@ -31,28 +32,28 @@ class Design(NamedTuple):
     products: Floats | None = None  # of these, over all rows
 
 
-def linear_path(sample: Sample, ridge: float, curved: bool = False) -> Path:
+def linear_path(fold: TableFold, ridge: float, curved: bool = False) -> Path:
     """A `ridge` of 1 halves a lone column's effect, which leaves room for columns like it."""
-    table, train = sample.table, sample.fold.train
-    (pool, (_, priors, spreads, widths), *_), products = sample.once(_products, curved)
+    table, train = fold.table, fold.train
+    (pool, (_, priors, spreads, widths), *_), products = fold.once(_products, curved)
     weights = table.weights[train]
     penalties = priors + ridge * weights.sum() * spreads
     price = PRICE * np.square(weights).sum() / weights.sum() ** 2
-    steps = min(sample.most, len(pool))
-    picks, predictions = forward(products, penalties, widths, len(sample.kept), steps, price)
+    steps = min(fold.most, len(pool))
+    picks, predictions = forward(products, penalties, widths, len(fold.kept), steps, price)
     stretches = STRETCHES if ridge > 0.01 or not table.regression else np.ones(1)
 
     def predict(sizes: Indices) -> Floats:
         chosen = predictions.take(sizes - 1, axis=0, mode="clip")
-        return sample.mean + stretches[:, None, None, None] * chosen
+        return fold.mean + stretches[:, None, None, None] * chosen
 
     return Path(pool[picks], predict)
 
 
-def _products(sample: Sample, curved: bool) -> tuple[Design, Products]:
-    table, (train, test) = sample.table, sample.fold
-    design = table.once(_whole_design, curved, tuple(sample.kept))
-    design = design or _design(table, _screened(sample, curved), curved)
+def _products(fold: TableFold, curved: bool) -> tuple[Design, Products]:
+    table, train, test = fold.table, fold.train, fold.test
+    design = table.once(_whole_design, curved, tuple(fold.kept))
+    design = design or _design(table, _screened(fold, curved), curved)
     if design.products is None:
         sums = _self_products(design.weighted.take(train, axis=1))
     else:
@@ -85,10 +86,10 @@ def _whole_design(table: Table, curved: bool, kept: tuple[int, ...]) -> Design |
     return design._replace(products=_self_products(design.weighted))
 
 
-def _screened(sample: Sample, curved: bool) -> Indices:
-    ranking = sample.ranking(curved)
-    fitting = np.searchsorted(_widths(sample.table, curved)[ranking].cumsum(), POOL, "right")
-    return ranking[: max(int(fitting), sample.fewest + 1)]
+def _screened(fold: TableFold, curved: bool) -> Indices:
+    ranking = fold.ranking(curved)
+    fitting = np.searchsorted(_widths(fold.table, curved)[ranking].cumsum(), POOL, "right")
+    return ranking[: max(int(fitting), fold.fewest + 1)]
 
 
 def _widths(table: Table, curved: bool) -> Floats:

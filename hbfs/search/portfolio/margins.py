@@ -11,7 +11,7 @@ import numpy as np
 from hbfs.arrays import Floats
 from hbfs.scoring.elementary import softmax
 from hbfs.search.portfolio.neighbours import soft_votes
-from hbfs.search.portfolio.path import Path, Sample
+from hbfs.search.portfolio.path import Path, TableFold
 from hbfs.search.portfolio.table import best_first
 
 POOL = 2000
@@ -20,24 +20,24 @@ SHARPNESS = 1.5  # the log of how much more a row counts for being a standard de
 STEPS, PULL_STEPS = 16, 2**16
 
 
-def margin_path(sample: Sample) -> Path:
-    table, train = sample.table, sample.fold.train
-    pool = sample.ranking()[: max(POOL, sample.most)]
+def margin_path(fold: TableFold) -> Path:
+    table, train = fold.table, fold.train
+    pool = fold.ranking()[: max(POOL, fold.most)]
     values = np.rint(table.values[pool].take(train, axis=1) * STEPS)
     squares, labels = values * values, table.dataset.targets[train]
     unlike = labels[:, None] != labels
     distances, free = np.zeros(unlike.shape), np.ones(len(pool), np.bool_)
     order: list[int] = []
-    picks = np.arange(len(sample.kept))
-    while len(order := order + picks.tolist()) < sample.most:
+    picks = np.arange(len(fold.kept))
+    while len(order := order + picks.tolist()) < fold.most:
         free[picks] = False
         added = squares[picks].sum(axis=0)
         distances += added[:, None] + added - 2 * values[picks].T @ values[picks]
         pulls = _pulls(distances, unlike, table.weights[train])
         gains = squares @ pulls.sum(axis=1) - np.einsum("ij,ij->i", values @ pulls, values)
         picks = best_first(np.where(free, gains, -np.inf))[: 1 + len(order) // 6]
-    ordered = pool[order[: sample.most]]
-    return Path(ordered, lambda sizes: soft_votes(sample, ordered, sizes))
+    ordered = pool[order[: fold.most]]
+    return Path(ordered, lambda sizes: soft_votes(fold, ordered, sizes))
 
 
 def _pulls(distances: Floats, unlike: np.ndarray, weights: Floats) -> Floats:

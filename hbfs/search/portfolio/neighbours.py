@@ -9,28 +9,28 @@ from hbfs.scoring.knn.neighbours import nearest_rows
 from hbfs.scoring.robust_knn.model import weighted_vote
 from hbfs.search.filters.interactions import rank_interactions
 from hbfs.search.portfolio.linear import basis, linear_path
-from hbfs.search.portfolio.path import Path, Sample, merge
+from hbfs.search.portfolio.path import Path, TableFold, merge
 
 POOL = 2000
 MOST_TRAINING_ROWS = 4000
 
 
-def relief_path(sample: Sample) -> Path:
-    pool = np.sort(sample.ranking(curved=True)[:POOL])
-    ranked = rank_interactions(sample.table.cleaned(pool), sample.fold.train)
-    order = merge(sample.kept, pool[ranked])
-    return Path(order, lambda sizes: soft_votes(sample, order, sizes))
+def relief_path(fold: TableFold) -> Path:
+    pool = np.sort(fold.ranking(curved=True)[:POOL])
+    ranked = rank_interactions(fold.table.cleaned(pool), fold.train)
+    order = merge(fold.kept, pool[ranked])
+    return Path(order, lambda sizes: soft_votes(fold, order, sizes))
 
 
-def voted_path(sample: Sample) -> Path:
+def voted_path(fold: TableFold) -> Path:
     """The linear order, which heeds the rare classes that Relief hardly meets."""
-    order = linear_path(sample, ridge=0.1).order
-    return Path(order, lambda sizes: soft_votes(sample, order, sizes))
+    order = linear_path(fold, ridge=0.1).order
+    return Path(order, lambda sizes: soft_votes(fold, order, sizes))
 
 
-def soft_votes(sample: Sample, order: Indices, sizes: Indices) -> Floats:
+def soft_votes(fold: TableFold, order: Indices, sizes: Indices) -> Floats:
     """The variants take the mean of five, √n / 4 and √n / 2 neighbours, and one average row."""
-    table, (train, test) = sample.table, sample.fold
+    table, train, test = fold.table, fold.train, fold.test
     train = train[:MOST_TRAINING_ROWS]
     counts = np.unique(np.clip(math.isqrt(len(train)) * np.arange(3) // 4, 5, len(train)))
     columns, _, _, widths = basis(table, order[: sizes[-1]], curved=False)

@@ -8,30 +8,30 @@ from typing import NamedTuple
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
-from hbfs.scoring.folds import Fold
-from hbfs.search.portfolio.table import Remembering, Table, best_first
+from hbfs.search.portfolio.table import Memoised, Table, best_first
 
 
 @dataclass
-class Sample(Remembering):
+class TableFold(Memoised):
     """One fold of a table. Orderings are learnt from its training rows alone."""
 
     table: Table
-    fold: Fold
+    train: Indices
+    test: Indices
     kept: Indices
     fewest: int  # features in the smallest candidate
     most: int
 
     @cached_property
     def mean(self) -> Floats:
-        return self.table.mean(self.fold.train)
+        return self.table.mean(self.train)
 
     def ranking(self, curved: bool = False) -> Indices:
         """All features by their own association with the target, after the kept ones."""
-        return self.once(Sample._ranking, curved)
+        return self.once(TableFold._ranking, curved)
 
     def _ranking(self, curved: bool) -> Indices:
-        return merge(self.kept, best_first(self.table.association(self.fold.train, curved)))
+        return merge(self.kept, best_first(self.table.association(self.train, curved)))
 
 
 class Path(NamedTuple):

@@ -10,8 +10,9 @@ import numpy as np
 from hbfs.arrays import Floats, Indices
 from hbfs.data.dataset import Dataset
 from hbfs.scoring.folds import Fold
-from hbfs.scoring.trees.boost import BINS, bin_columns
-from hbfs.scoring.trees.model import LEVEL_PRIOR
+from hbfs.scoring.targets import class_indicators
+from hbfs.scoring.trees.boost import BINS, Bytes, bin_columns
+from hbfs.scoring.trees.model import level_means
 
 T = TypeVar("T")
 GRID = 2.0**14
@@ -30,19 +31,19 @@ def best_first(scores: Floats) -> Indices:
     return np.argsort(-scores, kind="stable")
 
 
-class Remembering:
+class Memoised:
     @cached_property
-    def _memory(self) -> dict[Any, Any]:
+    def _memo(self) -> dict[Any, Any]:
         return {}
 
     def once(self, function: Callable[..., T], *arguments: Any) -> T:
         """`function(self, *arguments)`, computed for the first path that asks."""
-        if (function, arguments) not in self._memory:
-            self._memory[function, arguments] = function(self, *arguments)
-        return self._memory[function, arguments]
+        if (function, arguments) not in self._memo:
+            self._memo[function, arguments] = function(self, *arguments)
+        return self._memo[function, arguments]
 
 
-class Table(Remembering):
+class Table(Memoised):
     """Each array has a row for each column or target, and its columns are the table's rows.
 
     A feature has one column, of standard scores or level codes. A category with more levels than
@@ -91,7 +92,7 @@ class Table(Remembering):
         columns = np.flatnonzero(place[self.feature] >= 0)
         return columns[np.argsort(place[self.feature[columns]], kind="stable")]
 
-    def bins(self, columns: Indices) -> Any:
+    def bins(self, columns: Indices) -> Bytes:
         """Level codes, or the bins of numbers with 0 for a gap."""
         if len(new := columns[~self._binned[columns]]):
             self._bins[new] = bin_columns(self.values[new], self.values[new]) * ~self.gaps[new]
@@ -152,9 +153,7 @@ class Table(Remembering):
         for train, test in reversed(folds):
             weights = self.weights[train]
             centred = (self.targets[:, train] - self.mean(train)) * weights
-            sums = np.array([np.bincount(codes[train], target, levels) for target in centred])
-            counts = np.bincount(codes[train], weights, levels)
-            means[:, test] = (sums / (counts + LEVEL_PRIOR))[:, codes[test]]
+            means[:, test] = level_means(codes[train], levels, centred, weights)[:, codes[test]]
         return np.nan_to_num(means)
 
 
@@ -179,8 +178,7 @@ def standardise(columns: Floats) -> Floats:
 def _targets(dataset: Dataset) -> Floats:
     if dataset.regression:
         return standardise(dataset.targets[None])
-    classes = np.unique(dataset.targets)
-    return (dataset.targets == (classes[1:] if len(classes) == 2 else classes)[:, None]) * 1.0
+    return class_indicators(dataset.targets, np.unique(dataset.targets))
 
 
 def _codes(values: Floats) -> Indices:

@@ -6,19 +6,19 @@ import numpy as np
 
 from hbfs.arrays import Floats, Indices
 from hbfs.scoring.trees.boost import Boosted, boost
-from hbfs.search.portfolio.path import Path, Sample, merge
-from hbfs.search.portfolio.products import paired_features
+from hbfs.search.portfolio.pairs import paired_features
+from hbfs.search.portfolio.path import Path, TableFold, merge
 from hbfs.search.portfolio.table import best_first
 
 POOL = 128
 RATE, ROUNDS, STAGES = 0.25, 40, 4
 
 
-def tree_path(sample: Sample) -> Path:
-    table, (train, test) = sample.table, sample.fold
+def tree_path(fold: TableFold) -> Path:
+    table, train, test = fold.table, fold.train, fold.test
     # A tree splits on what helps at once, so it would lose a pair among many other columns.
-    pairs = paired_features(sample)
-    order = merge(sample.kept, pairs, sample.ranking(curved=True))[: max(POOL, sample.fewest + 1)]
+    pairs = paired_features(fold)
+    order = merge(fold.kept, pairs, fold.ranking(curved=True))[: max(POOL, fold.fewest + 1)]
     rows = np.concatenate([train, test])
 
     @cache
@@ -29,7 +29,7 @@ def tree_path(sample: Sample) -> Path:
             table.levels[columns] > 0,
             table.targets[:, train],
             table.weights[train],
-            chances=not table.regression,
+            probabilities=not table.regression,
             rate=RATE,
             rounds=ROUNDS,
             stages=STAGES,
@@ -39,12 +39,12 @@ def tree_path(sample: Sample) -> Path:
     def prefix(size: int) -> Boosted:
         return fit(tuple(np.sort(order[:size]).tolist()))
 
-    size, first = len(order), len(sample.kept)
+    size, first = len(order), len(fold.kept)
     while size > first + 1:
         gains = prefix(size).gains.copy()
-        half = 1 << (size - 1).bit_length() - 1
+        half = 1 << (size - 1).bit_length() - 1  # the power of two below
         if half >= max(8, 2 * len(pairs)):
-            gains[pairs] = np.inf
+            gains[pairs] = np.inf  # spared until few features remain
         order[first:size] = order[first:size][best_first(gains[order[first:size]])]
         size = half if half >= 4 else 0
 

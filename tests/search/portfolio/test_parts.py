@@ -9,20 +9,19 @@ import numpy as np
 import pytest
 
 from hbfs.data.dataset import Dataset
-from hbfs.scoring.folds import Fold
 from hbfs.search.portfolio.forward import Products, forward
 from hbfs.search.portfolio.linear import linear_path
 from hbfs.search.portfolio.neighbours import soft_votes
-from hbfs.search.portfolio.path import Sample
-from hbfs.search.portfolio.products import paired_features
+from hbfs.search.portfolio.pairs import paired_features
+from hbfs.search.portfolio.path import TableFold
 from hbfs.search.portfolio.table import Table, on_grid, standardise
 
 
-def sample_of(X, y, weights=None):
+def fold_of(X, y, weights=None):
     rows = np.arange(len(y))
     dataset = Dataset("made up", X, y, [""] * X.shape[1], regression=True)
     table = Table(dataset, np.ones(len(y)) if weights is None else weights, [])
-    return Sample(table, Fold(rows[20:], rows[:20]), rows[:0], 1, min(10, X.shape[1]))
+    return TableFold(table, rows[20:], rows[:20], rows[:0], 1, min(10, X.shape[1]))
 
 
 def test_forward_selection_equals_refitting_every_candidate():
@@ -53,8 +52,8 @@ def test_a_prefix_predicts_as_weighted_ridge_does(columns):
 
     rng = np.random.default_rng(0)
     X = rng.normal(size=(100, columns))
-    sample = sample_of(X, rng.normal(X[:, :3].sum(axis=1)), rng.random(100))
-    path, table, (train, test) = linear_path(sample, 0.005), sample.table, sample.fold
+    fold = fold_of(X, rng.normal(X[:, :3].sum(axis=1)), rng.random(100))
+    path, table, train, test = linear_path(fold, 0.005), fold.table, fold.train, fold.test
     Z, weights = table.values[path.order[:4]].T, table.weights[train]
     model = Ridge(0.005 * weights.sum()).fit(Z[train], table.targets[0, train], weights)
     assert path.predict(np.array([4])).ravel() == pytest.approx(model.predict(Z[test]), abs=1e-3)
@@ -62,20 +61,25 @@ def test_a_prefix_predicts_as_weighted_ridge_does(columns):
 
 def test_a_soft_vote_is_the_neighbours_mean_with_one_average_row():
     rng = np.random.default_rng(0)
-    sample = sample_of(rng.normal(size=(1000, 4)), rng.normal(size=1000))
-    (train, test), Z, y = sample.fold, sample.table.values[[2, 0]].T, sample.table.targets[0]
+    fold = fold_of(rng.normal(size=(1000, 4)), rng.normal(size=1000))
+    train, test, Z, y = (
+        fold.train,
+        fold.test,
+        fold.table.values[[2, 0]].T,
+        fold.table.targets[0],
+    )
     near = np.square(Z[test, None] - Z[train]).sum(axis=2).argsort(axis=1)
     counts = [5, *(int(len(train) ** 0.5 / divisor) for divisor in (4, 2))]
     expected = [(y[train][near[:, :k]].sum(axis=1) + y[train].mean()) / (k + 1) for k in counts]
-    votes = soft_votes(sample, np.array([2, 0, 1]), np.array([2]))
+    votes = soft_votes(fold, np.array([2, 0, 1]), np.array([2]))
     assert votes.ravel() == pytest.approx(np.ravel(expected))
 
 
 def test_pairs_are_found_and_seldom_imagined():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 60))
-    assert sorted(paired_features(sample_of(X, rng.normal(X[:, 9] * X[:, 41])))) == [9, 41]
-    assert sum(len(paired_features(sample_of(X, rng.normal(size=400)))) for _ in range(20)) <= 2
+    assert sorted(paired_features(fold_of(X, rng.normal(X[:, 9] * X[:, 41])))) == [9, 41]
+    assert sum(len(paired_features(fold_of(X, rng.normal(size=400)))) for _ in range(20)) <= 2
 
 
 def test_standard_scores_are_plain_ones_without_outliers():

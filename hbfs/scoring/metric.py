@@ -10,17 +10,17 @@ from hbfs.arrays import Floats, Indices
 from hbfs.errors import HbfsError
 from hbfs.scoring.measures import SCORINGS, Weights
 
-# judge(rows, answers) scores the targets of `rows` against the predictions made for `answers`.
+# rescore(rows, answers) scores the targets of `rows` against the predictions made for `answers`.
 # Both number the folds' n test rows, concatenated; n + i is a flawless prediction for row i.
-Judge: TypeAlias = Callable[[Indices, Indices], float]
+Rescore: TypeAlias = Callable[[Indices, Indices], float]
 # By a method's name, such as `predict`, a table with a row for each answer.
 Answers: TypeAlias = Callable[[str], Floats]
 
 
 class Metric(Protocol):
-    def judge(
+    def rescore(
         self, truth: Floats, weights: Weights, answers: Answers, methods: Sequence[str]
-    ) -> Judge:
+    ) -> Rescore:
         """`methods` are those that can be answered."""
 
 
@@ -40,16 +40,16 @@ class MeasureMetric:
             "give. Use logistic, lda or knn."
         )
 
-    def judge(
+    def rescore(
         self, truth: Floats, weights: Weights, answers: Answers, methods: Sequence[str]
-    ) -> Judge:
+    ) -> Rescore:
         table = answers(self.method(methods))
 
-        def judge(rows: Indices, answers: Indices) -> float:
+        def rescore(rows: Indices, answers: Indices) -> float:
             counted = None if weights is None else weights[rows]
             return float(self.function(truth[rows], table[answers][None], counted)[0])
 
-        return judge
+        return rescore
 
 
 def average_blocks(scores: Sequence[Floats | float], weights: Sequence[float]) -> Floats:

@@ -11,15 +11,15 @@ from sklearn.utils import _safe_indexing
 from hbfs.arrays import Indices
 from hbfs.scoring.estimator.fitting import Fitted
 from hbfs.scoring.estimator.replay import ReplayedMetric, explaining, labelled, weighted
-from hbfs.scoring.judge import Judge
+from hbfs.scoring.metric import Rescore
 from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.targets import Targets
 
 
-def called_judge(metric: ReplayedMetric, targets: Targets, fitted: Sequence[Fitted]) -> Judge:
+def callable_rescore(metric: ReplayedMetric, targets: Targets, fitted: Sequence[Fitted]) -> Rescore:
     """It has no flawless predictions."""
 
-    def judge(rows: Indices, answers: Indices) -> float:
+    def rescore(rows: Indices, answers: Indices) -> float:
         answers = answers % len(targets.truth)
         scores, sizes, start = [], [], 0
         for model, test in fitted:
@@ -34,18 +34,18 @@ def called_judge(metric: ReplayedMetric, targets: Targets, fitted: Sequence[Fitt
             start += len(test)
         return float(np.average(scores, weights=sizes))
 
-    return judge
+    return rescore
 
 
 @dataclass(frozen=True, eq=False)
-class CalledPredictions(Predictions):
+class CallablePredictions(Predictions):
     metric: ReplayedMetric
     fitted: list[Fitted]
     baseline: float
 
     @cached_property
-    def judge(self) -> Judge:
-        return called_judge(self.metric, self.targets, self.fitted)
+    def rescore(self) -> Rescore:
+        return callable_rescore(self.metric, self.targets, self.fitted)
 
     @cached_property
     def featureless(self) -> float:
@@ -57,6 +57,6 @@ class CalledPredictions(Predictions):
             self,
             targets=targets,
             answers=super().joined(parts, targets).answers,
-            fitted=[each for part in parts for each in cast(CalledPredictions, part).fitted],
+            fitted=[each for part in parts for each in cast(CallablePredictions, part).fitted],
             baseline=float(np.average([part.featureless for part in parts], weights=weights)),
         )

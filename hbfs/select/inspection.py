@@ -1,4 +1,4 @@
-"""What a model predicts when one column of some rows is changed."""
+"""Permutation importance and partial dependence: what a model predicts when a column changes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -40,7 +40,7 @@ class Effect(NamedTuple):
     towards: str
 
 
-class Prober:
+class Inspector:
     """`dataset` has the selected features alone, and those at `places` are probed."""
 
     def __init__(self, dataset: Dataset, settings: Settings, places: Indices) -> None:

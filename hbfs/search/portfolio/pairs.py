@@ -3,7 +3,7 @@
 import numpy as np
 
 from hbfs.arrays import Indices
-from hbfs.search.portfolio.path import Sample, merge
+from hbfs.search.portfolio.path import TableFold, merge
 from hbfs.search.portfolio.table import best_first
 
 POOL = 1000
@@ -11,10 +11,10 @@ MOST_PAIRS = 3
 STEPS = 16  # of a standard score; coarse, so that sums of products of four are exact
 
 
-def paired_features(sample: Sample) -> Indices:
+def paired_features(fold: TableFold) -> Indices:
     """Those of the strongest pairs, where chance would hardly give so strong a pair."""
-    table, train = sample.table, sample.fold.train
-    columns = table.columns(sample.ranking()[:POOL])
+    table, train = fold.table, fold.train
+    columns = table.columns(fold.ranking()[:POOL])
     values = np.rint(table.values[columns][:, train].clip(-3, 3) * STEPS)
     targets = (table.targets[:, train] - table.mean(train)) * table.weights[train]
     targets = np.rint(targets * (STEPS / (np.abs(targets).max() or 1)))
@@ -22,7 +22,8 @@ def paired_features(sample: Sample) -> Indices:
     spread = (squares * np.square(targets).sum(axis=0)) @ squares.T
     scores = sum(np.square((values * target) @ values.T) for target in targets) / (spread + 1)
     scores = np.triu(scores, 1).ravel()
-    # A squared normal passes 2 ln n once in n tries; ln n is 0.7 of its bits.
+    # A squared normal passes 2 ln n once in n tries. The bit length stands in for the logarithm,
+    # whose last digit may vary with the processor.
     strong = np.flatnonzero(scores > 1.4 * (len(scores) // 2).bit_length() + 4)
     pairs = strong[best_first(scores[strong])[:MOST_PAIRS]]
     return merge(table.feature[columns[np.column_stack(np.divmod(pairs, len(columns))).ravel()]])
