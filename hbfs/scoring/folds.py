@@ -37,7 +37,7 @@ def training_rows(folds: Sequence[Fold]) -> Indices:
     """Those that any fold trains on, ascending."""
     if isinstance(folds, LeaveOneOut):
         return np.sort(folds.rows)
-    return np.unique(np.concatenate([fold.train for fold in folds]))
+    return np.flatnonzero(np.bincount(np.concatenate([fold.train for fold in folds])))
 
 
 def tested_rows(folds: Sequence[Fold]) -> Indices:

@@ -25,12 +25,12 @@ class Best:
     def __init__(self, positions: Floats, fitness: Floats) -> None:
         row = fitness.argmin()
         self.position: Floats = positions[row].copy()
-        self.fitness = fitness[row]
+        self.fitness = fitness.item(row)
 
     def update(self, positions: Floats, fitness: Floats) -> None:
         row = fitness.argmin()
-        if fitness[row] < self.fitness:
-            self.position, self.fitness = positions[row].copy(), fitness[row]
+        if fitness.item(row) < self.fitness:
+            self.position, self.fitness = positions[row].copy(), fitness.item(row)
 
 
 class PersonalBests:

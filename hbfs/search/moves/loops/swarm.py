@@ -17,20 +17,19 @@ def draw_logistic(tape: Tape, scale: float, centre: float, levels: Floats) -> No
 
 @compiled_entry
 def clip(positions: Floats) -> None:
-    for i in range(len(positions)):
-        for d in range(positions.shape[1]):
-            x = positions[i, d]
-            positions[i, d] = 0.0 if x < 0 else 1.0 if x > 1 else x
+    cells = positions.flat  # one long loop, since rows may be shorter than a vector
+    for at in range(positions.size):
+        cells[at] = 0.0 if cells[at] < 0 else 1.0 if cells[at] > 1 else cells[at]
 
 
 @compiled_entry
 def binarise(positions: Floats, cuts: Floats, to_bits: bool, masks: Masks) -> None:
     """Fills `masks`. With `to_bits`, they also replace the positions."""
-    for i in range(len(positions)):
-        for d in range(positions.shape[1]):
-            masks[i, d] = bit = positions[i, d] >= cuts[i, d]
-            if to_bits:
-                positions[i, d] = bit
+    cells, levels, bits = positions.flat, cuts.flat, masks.flat
+    for at in range(positions.size):
+        bits[at] = bit = cells[at] >= levels[at]
+        if to_bits:
+            cells[at] = bit
 
 
 @compiled_entry
