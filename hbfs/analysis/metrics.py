@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from hbfs.names import match_name
-from hbfs.spec.scorings import is_loss
+from hbfs.spec.scorings import SCORING_MEASURES, is_loss
 
 if TYPE_CHECKING:  # `hbfs run` prints metrics, and must not wait for pandas
     import pandas as pd
@@ -67,22 +67,24 @@ HELDOUT_ERROR = Metric(
 HYPERVOLUME = Metric("hypervolume", "search hypervolume", True, 4)
 HELDOUT_HYPERVOLUME = Metric("heldout_hypervolume", "held-out hypervolume", True, 4, heldout=True)
 IGD = Metric("igd", "IGD", False, 4)
+_MEASURES = {
+    metric.name: metric
+    for metric in (
+        Metric("accuracy", "accuracy", True, 2, "%"),
+        Metric("balanced_accuracy", "balanced accuracy", True, 2, "%"),
+        Metric("f1", "F1", True, 2, "%"),
+        Metric("auc", "AUC", True, 4),
+        Metric("mcc", "MCC", True, 4),
+        Metric("sensitivity", "sensitivity", True, 2, "%"),
+        Metric("specificity", "specificity", True, 2, "%"),
+        Metric("r2", "R²", True, 4),
+        Metric("rmse", "RMSE", False, 4),
+        Metric("mae", "MAE", False, 4),
+    )
+}
 HELDOUT_MEASURES = [
-    HELDOUT_ACCURACY,
-    *(
-        Metric(f"heldout_{name}", f"held-out {title}", better, decimals, unit, heldout=True)
-        for name, title, better, decimals, unit in (
-            ("balanced_accuracy", "balanced accuracy", True, 2, "%"),
-            ("f1", "F1", True, 2, "%"),
-            ("auc", "AUC", True, 4, ""),
-            ("mcc", "MCC", True, 4, ""),
-            ("sensitivity", "sensitivity", True, 2, "%"),
-            ("specificity", "specificity", True, 2, "%"),
-            ("r2", "R²", True, 4, ""),
-            ("rmse", "RMSE", False, 4, ""),
-            ("mae", "MAE", False, 4, ""),
-        )
-    ),
+    replace(each, name=f"heldout_{name}", title=f"held-out {each.title}", heldout=True)
+    for name, each in _MEASURES.items()
 ]
 SIZE = Metric("size", "subset size", False, 2)
 SIZE_RATIO = Metric(
@@ -115,19 +117,11 @@ METRICS = {
     )
 }
 
-_SCORE_TITLES = {
-    "f1": "F1",
+_SCORING_TITLES = {  # where it is neither a stored measure's nor the scoring's own words
     "f1_macro": "macro F1",
-    "roc_auc": "AUC",
-    "roc_auc_ovr": "AUC",
-    "matthews_corrcoef": "MCC",
-    "r2": "R²",
-    "neg_root_mean_squared_error": "RMSE",
-    "neg_mean_absolute_error": "MAE",
     "neg_mean_squared_error": "MSE",
     "neg_brier_score": "Brier score",
 }
-_IN_PER_CENT = ("accuracy", "balanced_accuracy", "f1", "f1_macro")
 
 
 def by_judge(metric: Metric, judge: str) -> Metric:
@@ -158,9 +152,11 @@ def find_metric(name: str, judges: Iterable[str] = ()) -> Metric:
 def scoring_metric(scoring: str) -> Metric:
     """How a score is shown everywhere. A loss is shown as the positive error that it is."""
     words = scoring.removeprefix("neg_").replace("_", " ") if scoring.isidentifier() else scoring
-    title, loss = _SCORE_TITLES.get(scoring, words), is_loss(scoring)
-    decimals, unit = (2, "%") if scoring in _IN_PER_CENT else (4, "")
-    return Metric("score", title, not loss, decimals, unit, sign=-1 if loss else 1)
+    usual = Metric(scoring, words, True, 4)
+    if scoring in SCORING_MEASURES:
+        usual = _MEASURES[SCORING_MEASURES[scoring][0]]
+    title, loss = _SCORING_TITLES.get(scoring, usual.title), is_loss(scoring)
+    return replace(usual, title=title, higher_is_better=not loss, sign=-1 if loss else 1)
 
 
 def for_scoring(metric: Metric, scoring: str) -> Metric:

@@ -7,7 +7,7 @@ import pandas as pd
 from hbfs.analysis.metrics import Metric
 from hbfs.analysis.summary import paired, parameter_values
 from hbfs.messages import counted
-from hbfs.papers.verdicts import Paper
+from hbfs.papers.paper import Paper
 from hbfs.report.document import Block, Section, Table
 from hbfs.report.prose import span
 from hbfs.report.sections.parts import in_parts, labelled_parts

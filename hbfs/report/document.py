@@ -1,11 +1,17 @@
 """A report before it has a format. All text in it is plain: each renderer escapes it."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
+
+
+def file_stem(text: str) -> str:
+    """A name for a table or a figure that any file system and LaTeX take."""
+    return re.sub(r"[\W_]+", "-", text, flags=re.ASCII)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """A stored study's whole report. Making it runs no search and imports no plug-in."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -11,22 +10,19 @@ import pandas as pd
 from hbfs.analysis.fronts import with_fronts
 from hbfs.analysis.metrics import Metric, find_metric, judges_of
 from hbfs.errors import HbfsError
-from hbfs.messages import counted
 from hbfs.names import match_name
-from hbfs.report.document import Block, Cell, Document, Figure, Passage, Section, Table
+from hbfs.report.document import Block, Document, Figure, Passage, Section, Table
 from hbfs.report.narrow import Names, find_algorithm, narrowed
-from hbfs.report.prose import joined
 from hbfs.report.render.write import FORMATS, parse_formats, write_report
 from hbfs.report.sections import optimum
 from hbfs.report.sections.conclusion import conclusion_section
 from hbfs.report.sections.front_quality import FRONT_METRICS
 from hbfs.report.sections.general import group_sections
-from hbfs.report.sections.group import Group, make_groups
+from hbfs.report.sections.group import make_groups
 from hbfs.report.sections.methods import methods_sections, references
+from hbfs.report.sections.notices import data_sections, study_warnings, unfinished_sections
 from hbfs.study.config import REPORTS
 from hbfs.study.results import Study, open_study
-
-_MOST_GAPS_LISTED = 40
 
 
 def report_study(
@@ -87,12 +83,13 @@ def study_document(
             runs = paper.featured(runs)
     titles = dict(zip(runs["algorithm"], runs["title"], strict=True))
     chosen = None if control is None else find_algorithm(control, titles)
-    groups = make_groups(runs, chosen, None if metric is None else _measured(runs, metric))
+    groups = make_groups(runs, chosen, None if metric is None else _stored_metric(runs, metric))
 
-    opening = conclusion_section(groups, list(_warnings(whole, study, groups)))
-    notices = [*_gaps(study), *_data_notes(study)]
+    opening = conclusion_section(groups, list(study_warnings(whole, study, groups)))
+    notices = [*unfinished_sections(study), *data_sections(study)]
     general = methods_sections(replace(study, runs=runs), groups)
     general += [section for group in groups for section in group_sections(group, brief=bool(own))]
+    # The audit has sections of its own on regret.
     if kind != "audit" and whole.runs["algorithm"].nunique() > 1:
         general += optimum.sections(whole.runs, runs.index)
     if any(section.title == opening.title for section in own):
@@ -103,30 +100,7 @@ def study_document(
     return replace(document, references=references(text))
 
 
-def _warnings(whole: Study, study: Study, groups: Sequence[Group]) -> Iterator[str]:
-    """What a reader of the conclusion alone must know."""
-    if study.failures or study.missing:
-        yield "The study is incomplete, so these figures may change."
-    if leaky := [name for name, notes in study.notes.items() if "Possible leak" in str(notes)]:
-        yield f"A possible leak in {joined(leaky)} may inflate every score: see “About the data”."
-    for label in dict.fromkeys(g.number for g in groups if ", scorer " in g.setting):
-        which = f"setting {label}" if label else "this setting"
-        yield (
-            f"The runs of {which} were scored or split by other code than the study's other runs, "
-            "so they are never compared with those. Run all the algorithms again to compare them."
-        )
-    shown, stored = (
-        [part.runs[key].nunique() for key in ("algorithm", "dataset")] for part in (study, whole)
-    )
-    if shown != stored:
-        yield (
-            f"This report shows {shown[0]} of the study's {counted(stored[0], 'algorithm')} and "
-            f"{shown[1]} of its {counted(stored[1], 'dataset')}; its tests do not allow for that "
-            "choice."
-        )
-
-
-def _measured(runs: pd.DataFrame, typed: str) -> Metric:
+def _stored_metric(runs: pd.DataFrame, typed: str) -> Metric:
     metric = find_metric(typed, judges_of(runs))
     if metric.of(runs).isna().all():
         cause = "it does not suit the task, or these runs did not store it. Test heldout_score."
@@ -142,45 +116,6 @@ def _measured(runs: pd.DataFrame, typed: str) -> Metric:
             )
         raise HbfsError(f"This study has no {metric.title}: {cause}")
     return metric
-
-
-def _data_notes(study: Study) -> list[Section]:
-    lines: list[Block] = [
-        f"{name}: {note}" for name, notes in study.notes.items() for note in notes
-    ]
-    return [Section("About the data", lines)] if lines else []
-
-
-def _gaps(study: Study) -> list[Section]:
-    keys = ("algorithm", "dataset", "protocol", "setting")
-    failed, missing = (
-        Counter(tuple(run[key] for key in keys) for run in absent)
-        for absent in (study.failures, study.missing)
-    )
-    if not failed and not missing:
-        return []
-    total = len(study.runs) + failed.total() + missing.total()
-    blocks: list[Block] = [
-        f"Warning: this study is incomplete. Of its {counted(total, 'run')}, {failed.total():,} "
-        f"failed and {missing.total():,} are missing. Repeat its hbfs run command to finish it."
-    ]
-    errors = {
-        tuple(run[key] for key in keys): run["error"].strip().rpartition("\n")[2]
-        for run in study.failures
-    }
-    places = list(failed + missing)
-    rows: list[list[Cell | str]] = [
-        [
-            *place[:3],
-            *(Cell(str(tally[place]), tally[place]) for tally in (failed, missing)),
-            errors.get(place, ""),
-        ]
-        for place in places[:_MOST_GAPS_LISTED]
-    ]
-    header = ["Algorithm", "Dataset", "Protocol", "Failed", "Missing", "Last error"]
-    notes = [f"{len(places) - len(rows):,} more are not listed."] * (len(places) > len(rows))
-    blocks.append(Table("unfinished", "Unfinished runs", header, rows, notes=notes))
-    return [Section("Unfinished runs", blocks)]
 
 
 def _without_repeats(general: Sequence[Section], own: Sequence[Section]) -> Iterator[Section]:

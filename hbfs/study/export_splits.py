@@ -14,8 +14,8 @@ from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
 from hbfs.scoring.folds import LeaveOneOut
 from hbfs.study.cell import Cell
-from hbfs.study.sources import reload
 from hbfs.study.store import Store
+from hbfs.study.stored_data import reload
 from hbfs.study.stored_splits import stored_split
 
 

@@ -12,6 +12,8 @@ from hbfs.messages import quoted
 from hbfs.names import match_name
 from hbfs.study.scores import CLASS_MEASURES, NUMBER_MEASURES
 
+Row = dict[str, Any]  # a line of the file, by the names below
+
 MEASURES = ("score", *CLASS_MEASURES, *NUMBER_MEASURES)  # held out, where the protocol has that
 VALUES = (
     *MEASURES,
@@ -37,7 +39,7 @@ _CELL = re.compile(rf"({_NUMBER})(%?)(?:(?:±|\+/?-|\()({_NUMBER})%?\)?)?", re.I
 _GAPS = ("", "-", "–", "—", "na", "n/a", "nan")
 
 
-def read_results(path: Path, metric: str | None) -> tuple[list[dict[str, Any]], list[str]]:
+def read_results(path: Path, metric: str | None) -> tuple[list[Row], list[str]]:
     """Its rows, each with its `place` in the file; and the columns that mean nothing here.
 
     With `metric`, the first column names the datasets and each other is an algorithm's.
@@ -64,6 +66,13 @@ def read_results(path: Path, metric: str | None) -> tuple[list[dict[str, Any]], 
         raise HbfsError(f"{path} holds no results.")
     _read_numbers(rows, comma=table.delimiter not in (",", None))
     return rows, ignored
+
+
+def run_and_fold(row: Row) -> tuple[int, int]:
+    run, fold = row.get("run", 0), row.get("fold", 0)
+    if run % 1 or fold % 1 or min(run, fold) < 0:
+        raise HbfsError(f"{row['place']}: run and fold must be whole numbers, 0 or more.")
+    return int(run), int(fold)
 
 
 def _known_columns(
@@ -93,7 +102,7 @@ def _are_numbers(values: list[str]) -> bool:
     return bool(texts) and all(_CELL.fullmatch(text.replace(",", ".", 1)) for text in texts)
 
 
-def _read_numbers(rows: list[dict[str, Any]], comma: bool) -> None:
+def _read_numbers(rows: list[Row], comma: bool) -> None:
     """A column of shares is in per cent if any value says so or exceeds 1."""
     names = [name for name in (*VALUES, "run", "fold", "sd") if name in rows[0]]
     main = next((name for name in names if name.endswith(MEASURES)), None)

@@ -1,36 +1,33 @@
 """Results from elsewhere join a study: as they are, or as subsets that hbfs scores itself."""
 
-import math
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from hbfs.arrays import Masks
 from hbfs.data import catalogue
-from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
-from hbfs.messages import quoted
 from hbfs.names import match_name
-from hbfs.search.optimizer import Optimizer, Problem, Search
 from hbfs.spec.protocol import Protocol
 from hbfs.spec.scorings import is_loss
 from hbfs.study.cell import Cell
-from hbfs.study.compute import compute_records
-from hbfs.study.import_file import AT_MOST_ONE, MEASURES, SUBSETS, VALUES, read_results
+from hbfs.study.import_file import (
+    AT_MOST_ONE,
+    MEASURES,
+    SUBSETS,
+    VALUES,
+    Row,
+    read_results,
+    run_and_fold,
+)
 from hbfs.study.manifest import Imported
+from hbfs.study.rescoring import first_number, rescored
 from hbfs.study.runs_frame import setting_labels
 from hbfs.study.scores import with_equal_scores
-from hbfs.study.sources import reload
 from hbfs.study.store import Store
+from hbfs.study.stored_data import reload
 from hbfs.study.trust import refuse_unknown_code
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -87,7 +84,7 @@ def import_results(
             raise HbfsError(f"{row['place']}: the algorithm has no name.")
         grouped[row["algorithm"], _host(row, hosts, row.get("protocol") or protocol)].append(row)
     if kind == "rescored":
-        numbered_from = _first_number(grouped, hosts, numbered_from)
+        numbered_from = first_number(grouped, hosts, numbered_from)
         if not run_stored_code:
             refuse_unknown_code(hosts.values(), store.directory, algorithms=False)
     imported = []
@@ -95,7 +92,7 @@ def import_results(
     for (algorithm, key), own in grouped.items():
         host = hosts[key]
         if kind == "rescored":
-            results = list(_rescored(own, host, load(key), numbered_from or 0))
+            results = list(rescored(own, host, load(key), numbered_from or 0))
         else:
             results = [_as_given(row, host) for row in _distinct(own)]
         imported.append(Imported(algorithm, key, kind, host.scored_by, results))
@@ -158,7 +155,7 @@ def _host(row: Row, hosts: dict[str, Cell], protocol: str | None) -> str:
 def _distinct(rows: list[Row]) -> list[Row]:
     seen: dict[tuple[int, int], Row] = {}
     for row in rows:
-        if seen.setdefault(_run_and_fold(row), row) is not row:
+        if seen.setdefault(run_and_fold(row), row) is not row:
             raise HbfsError(
                 f"{row['place']} repeats {row['algorithm']} on {row['dataset']}. Tell runs apart "
                 "by a column run, and their folds by a column fold."
@@ -166,16 +163,9 @@ def _distinct(rows: list[Row]) -> list[Row]:
     return rows
 
 
-def _run_and_fold(row: Row) -> tuple[int, int]:
-    run, fold = row.get("run", 0), row.get("fold", 0)
-    if run % 1 or fold % 1 or min(run, fold) < 0:
-        raise HbfsError(f"{row['place']}: run and fold must be whole numbers, 0 or more.")
-    return int(run), int(fold)
-
-
 def _as_given(row: Row, host: Cell) -> Row:
     side = "heldout" if Protocol.named(host.protocol).holds_out else "search"
-    run, fold = _run_and_fold(row)
+    run, fold = run_and_fold(row)
     values = {name: row[name] for name in (*VALUES, "sd") if name in row}
     named = {f"{side}_{name}" if name in MEASURES else name: values[name] for name in values}
     if is_loss(host.settings.scoring):  # stored negated, whichever sign the file gives it
@@ -184,83 +174,3 @@ def _as_given(row: Row, host: Cell) -> Row:
         if name.endswith(AT_MOST_ONE) and value > 1:
             raise HbfsError(f"{row['place']}: {name} cannot be {value:g}. For per cent, add %.")
     return {"run": run, "fold": fold, **named}
-
-
-class _Given(Optimizer):
-    """Proposes the imported subsets, so that they are scored as any run's are."""
-
-    masks: Masks
-
-    def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        yield self.masks
-
-
-def _rescored(rows: list[Row], host: Cell, dataset: Dataset, first: int) -> Iterator[Row]:
-    """Several subsets of one run are its front, and the fittest of them is its result."""
-    subsets = defaultdict(list)
-    places = {name: place for place, name in enumerate(host.dataset.feature_names)}
-    for row in rows:
-        run, fold = _run_and_fold(row)
-        if "run" not in row or (host.folds > 1 and "fold" not in row):
-            raise HbfsError(f"{row['place']}: a subset needs the run and fold of its split.")
-        if run >= host.runs or fold >= host.folds:
-            raise HbfsError(
-                f"{row['place']}: the study has runs 0 to {host.runs - 1} and folds 0 to "
-                f"{host.folds - 1}, as `hbfs splits` numbers them."
-            )
-        subsets[run, fold].append(_mask(row, places, first))
-    unlimited: dict[str, Any] = dict.fromkeys(("prefilter", "min_features", "max_features"))
-    for (run, fold), masks in sorted(subsets.items()):
-        settings = replace(host.settings, max_evaluations=len(masks), **unlimited)
-        entrant = _Given(masks=np.array(masks))
-        *_, record = compute_records(entrant, replace(host, settings=settings), dataset, run, fold)
-        if host.settings.prefilter:  # its size term counts other features
-            record = record._replace(fitness=math.nan)
-        yield record._asdict()
-
-
-def _mask(row: Row, names: dict[str, int], first: int) -> Masks:
-    """`names` gives each feature's place, and `first` is the number of the first in the file."""
-    mask = np.zeros(len(names), dtype=np.bool_)
-    try:
-        if bits := re.sub(r"[\s,;\[\]]", "", row.get("mask", "")):
-            if len(bits) != len(names) or set(bits) - {"0", "1"}:
-                raise HbfsError(f"mask must be {len(names)} zeros and ones, not {quoted(bits)}.")
-            mask[:] = [bit == "1" for bit in bits]
-        elif "selected" in row:
-            numbers = np.array(_numbers(row)) - first
-            if ((numbers < 0) | (numbers >= len(names))).any():
-                raise HbfsError(f"features are numbered from {first} to {len(names) - 1 + first}.")
-            mask[numbers.astype(np.intp)] = True
-        else:
-            parts = (part.strip(" '\"[]") for part in re.split("[;,|]", row.get("features", "")))
-            for part in filter(None, parts):
-                mask[names[part if part in names else match_name(part, names, "feature")]] = True
-        if not mask.any():
-            raise HbfsError("the subset is empty.")
-    except HbfsError as error:
-        raise HbfsError(f"{row['place']}: {error}") from None
-    return mask
-
-
-def _numbers(row: Row) -> list[int]:
-    parts = re.findall(r"[^\s,;|\[\]]+", row.get("selected", ""))
-    if not all(part.isdecimal() and len(part) < 10 for part in parts):
-        raise HbfsError(f"selected must list features' numbers, not {quoted(row['selected'])}.")
-    return list(map(int, parts))
-
-
-def _first_number(
-    grouped: dict[tuple[str, str], list[Row]], hosts: dict[str, Cell], given: int | None
-) -> int | None:
-    """MATLAB counts features from 1 and Python from 0; a first or last feature shows which."""
-    signs = set()
-    for (_, key), rows in grouped.items():
-        numbers = {number for row in rows if not row.get("mask") for number in _numbers(row)}
-        ends = {0: 0, len(hosts[key].dataset.feature_names): 1}
-        signs |= {ends.get(number) for number in numbers}
-    if given is not None or not signs:
-        return given
-    if signs == {None}:
-        raise HbfsError("Say whether selected counts from 0 or from 1, with --numbered-from.")
-    return min(sign for sign in signs if sign is not None)

@@ -17,7 +17,6 @@ from hbfs.data.load import is_bundled, load_dataset, read_source
 from hbfs.errors import HbfsError
 from hbfs.scoring.measures import positive_class
 from hbfs.study.cell import DatasetInfo, checksum
-from hbfs.study.format1 import former_reading
 
 FILE_OPTIONS = ("test", "labels")  # reading options that name a file
 
@@ -154,32 +153,3 @@ def _located(source: Any, folder: Path) -> str:
 def _exists(source: str, folder: Path) -> bool:
     # Path's own methods raise on a name that is too long, or that starts with an unknown ~user.
     return os.path.isfile(folder / os.path.expanduser(source))  # noqa: PTH111, PTH113
-
-
-def reload(info: DatasetInfo, given: Dataset | None = None) -> Dataset:
-    """The very data that a stored cell was run on."""
-    if given is None and info.source is None:
-        raise HbfsError(f"{info.name} was passed from Python, so it cannot be read again.")
-    for dataset in [given] if given else _readings(info):
-        if dataset.digest == info.digest:
-            return dataset
-        if (grouped := group_copies(dataset)[0]).digest == info.digest:
-            return grouped
-    if given:
-        raise HbfsError(f"{given.name} is not the data that the study was run on.")
-    raise HbfsError(
-        f"{info.source} no longer holds the data that the study was run on, or the hbfs of that "
-        "time misread it."
-    )
-
-
-def _readings(info: DatasetInfo) -> Iterator[Dataset]:
-    """The source as it is read today, then as format 1 read it. Only today's error is raised."""
-    refusal = None
-    for options in (info.options, former_reading(info)):
-        try:
-            yield load_dataset(str(info.source), **options)
-        except HbfsError as error:
-            refusal = error if options is info.options else refusal
-    if refusal:
-        raise refusal

@@ -10,7 +10,8 @@ from tempfile import TemporaryFile
 from hbfs.errors import HbfsError
 from hbfs.study.cell import Cell
 from hbfs.study.journal import Journal, Versions, read_journal
-from hbfs.study.manifest import Manifest, read_manifest, write_manifest
+from hbfs.study.manifest import Manifest
+from hbfs.study.manifest_file import read_manifest, write_manifest
 from hbfs.study.record import Entry, Failure, Record, RunId
 
 MANIFEST = "study.json"

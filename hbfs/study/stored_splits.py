@@ -8,8 +8,8 @@ from hbfs.errors import HbfsError
 from hbfs.run.splits import REVISION, Split
 from hbfs.study.cell import Cell
 from hbfs.study.compute import run_split
-from hbfs.study.sources import reload
 from hbfs.study.store import Store
+from hbfs.study.stored_data import reload
 
 
 def load_split(directory: str | Path, run: Any, dataset: Dataset | None = None) -> Split:

@@ -12,8 +12,8 @@ from hbfs.errors import HbfsError
 from hbfs.study.cell import Cell, checksum
 from hbfs.study.execute import Executor
 from hbfs.study.record import Entry, Failure, Record, RunId
-from hbfs.study.sources import reload
 from hbfs.study.store import Store
+from hbfs.study.stored_data import reload
 from hbfs.study.trust import refuse_unknown_code
 from hbfs.study.workload import Workload
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from hbfs.data.catalogue import entry
-from hbfs.papers.verdicts import load_paper
+from hbfs.papers.paper import load_paper
 from hbfs.report.document import Table
 
 LIU = load_paper("liu2024")

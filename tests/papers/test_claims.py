@@ -10,7 +10,8 @@ from scipy import stats
 from hbfs.analysis.metrics import METRICS
 from hbfs.data.catalogue import entry
 from hbfs.papers.liu2024 import dimension
-from hbfs.papers.verdicts import MEASURES, Claim, Verdict, judge, load_paper
+from hbfs.papers.paper import Claim, load_paper
+from hbfs.papers.verdicts import MEASURES, Verdict, judge
 from hbfs.resources import bundled
 from tests.papers.support import LIU, study
 

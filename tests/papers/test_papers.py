@@ -11,11 +11,11 @@ from matplotlib.figure import Figure as Canvas
 from scipy import stats
 
 from hbfs.papers import audit, khafaga2023, liu2024
-from hbfs.papers.verdicts import load_paper
+from hbfs.papers.paper import load_paper
 from hbfs.report.document import Document, Figure, Table
 from hbfs.report.render.markdown import render_markdown
 from hbfs.report.sections import optimum
-from hbfs.report.study import study_document
+from hbfs.report.study import report_study, study_document
 from hbfs.study.results import open_study
 from hbfs.study.run_study import run_study
 from hbfs.study.runner import prepare_study
@@ -356,3 +356,17 @@ def test_any_part_of_a_study_reports_without_nan(studies, store, cut):
     assert all(len(row) == len(table.header) for table in tables for row in table.rows)
     for figure in document.find(Figure):
         figure.draw(Canvas(figure.size))
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "stems"),
+    [
+        ("forward:2", 0.3, {"optimism-outer-forward-2-inner-0-3"}),
+        ("none", 3, set()),
+    ],
+)
+def test_the_audit_reports_under_any_protocol(tmp_path, outer, inner, stems):
+    grid = {"algorithms": ["bssa", "all"], "datasets": "m-of-n", "agents": 4, "iterations": 2}
+    run_study("audit", outer=outer, inner=inner, runs=2, jobs=1, out=tmp_path, **grid)
+    written = {path.stem for path in report_study(tmp_path, formats="csv")}
+    assert {stem for stem in written if stem.startswith("optimism")} == stems

@@ -72,7 +72,8 @@ def _tables(
             label: (own[own["dataset"].isin(datasets)], searches[originals[label]])
             for label, own in entrants.under(protocol, labels).items()
         }
-        score = entrants.search_score if protocol == "paper" else entrants.heldout_score
+        holds_out = protocol in entrants.heldout_protocols
+        score = entrants.heldout_score if holds_out else entrants.search_score
         columns = {
             metric: holm_adjusted({label: contrast(*pair, metric) for label, pair in pairs.items()})
             for metric in (FINE_FITNESS, score, SIZE)

@@ -6,7 +6,7 @@ from hbfs.analysis.contrast import Contrast, against
 from hbfs.analysis.metrics import FITNESS, SIZE_RATIO, Metric
 from hbfs.analysis.summary import by_dataset
 from hbfs.papers.audit.entrants import BASELINES, Entrants
-from hbfs.papers.verdicts import load_paper
+from hbfs.papers.paper import load_paper
 from hbfs.report.document import Block, Cell, Section
 from hbfs.report.sections.differences import (
     INTERVALS,

@@ -6,7 +6,7 @@ import pandas as pd
 
 from hbfs.analysis.metrics import HELDOUT_SCORE, SEARCH_SCORE, for_scoring
 from hbfs.analysis.summary import by_algorithm
-from hbfs.report.document import Block, Cell, Table
+from hbfs.report.document import Block, Cell, Table, file_stem
 from hbfs.report.prose import joined
 from hbfs.report.sections.tables import RECONSTRUCTION_NOTE, titles
 from hbfs.search.algorithm import BUILT_IN
@@ -71,7 +71,8 @@ class Entrants:
         """A table with a row for each algorithm, or nothing if it would be empty."""
         titled = [[self.names[label], *cells] for label, cells in rows.items()]
         notes = [*notes, *self.notes(list(rows))]
-        return [Table(name, title, ["Optimizer", *header], titled, notes=notes)] if rows else []
+        table = Table(file_stem(name), title, ["Optimizer", *header], titled, notes=notes)
+        return [table] if rows else []
 
     def describe(self) -> str:
         runs = self.runs

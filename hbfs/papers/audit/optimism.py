@@ -8,10 +8,10 @@ from hbfs.report.document import Block, Cell, Section
 from hbfs.report.sections.differences import INTERVALS, interval_figure
 from hbfs.report.sections.tables import count_cell, estimate_cell, number_cell
 
-_SOURCES = {
-    "paper": "as papers report it",
-    "heldout": "one validation fold",
-    "nested": "five-fold cross-validation",
+_SUBTITLES = {
+    "paper": ": as papers report it",
+    "heldout": ": one validation fold",
+    "nested": ": five-fold cross-validation",
 }
 
 
@@ -19,7 +19,7 @@ def section(entrants: Entrants) -> Section:
     search, heldout = entrants.search_score, entrants.heldout_score
     blocks: list[Block] = []
     panels: dict[str, dict[str, Estimate]] = {}
-    for protocol in entrants.searches:
+    for protocol in ["paper", *entrants.heldout_protocols]:
         rows: dict[str, list[Cell | str]] = {}
         for label, means in _means(entrants, protocol).items():
             searched, hidden = (
@@ -42,7 +42,7 @@ def section(entrants: Entrants) -> Section:
                 "This protocol holds out no rows. The held-out figure is the same optimizer's "
                 "under heldout, which hides from the search the very fold that paper searches."
             )
-        title = f"Optimism under {protocol}: {_SOURCES[protocol]}"
+        title = f"Optimism under {protocol}{_SUBTITLES.get(protocol, '')}"
         header = ["Datasets", search.label, heldout.label, "Search − held-out"]
         blocks += entrants.table(f"optimism-{protocol}", title, header, rows, notes)
     title = f"Search against {heldout.title}"

@@ -11,7 +11,7 @@ from hbfs.analysis.statistics import bounded_mean, share_interval
 from hbfs.data import catalogue
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.papers.verdicts import on_benchmarks
-from hbfs.report.document import Block, Cell, Section, Table
+from hbfs.report.document import Block, Cell, Section, Table, file_stem
 from hbfs.report.sections.tables import count_cell, estimate_cell
 
 _PERCENT = Metric("share", "share", True, 0, "%")
@@ -45,8 +45,8 @@ def section(entrants: Entrants, datasets: Collection[str]) -> Section:
         ]
         notes = ["Brackets are 95% intervals over the runs.", *entrants.notes(list(searches))]
         if rows:
-            heading = f"Relevant features under {protocol}"
-            blocks.append(Table(f"recovery-{protocol}", heading, header, rows, notes=notes))
+            name, heading = file_stem(f"recovery-{protocol}"), f"Relevant features under {protocol}"
+            blocks.append(Table(name, heading, header, rows, notes=notes))
     if not blocks:
         return Section(title, ["Left out: it needs a search on M-of-n, Exactly or Exactly2."])
     listed = "; ".join(f"{name}: {', '.join(relevant)}" for name, relevant in known.items())

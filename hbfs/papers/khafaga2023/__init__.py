@@ -16,10 +16,11 @@ from hbfs.analysis.metrics import (
 )
 from hbfs.analysis.summary import by_algorithm, by_dataset, common_datasets
 from hbfs.analysis.ties import TOLERANCE
-from hbfs.papers.claims import claims_table, overview
+from hbfs.papers.claims_table import claims_table, overview
 from hbfs.papers.khafaga2023.threshold import featured, threshold_blocks
+from hbfs.papers.paper import Paper, load_paper
 from hbfs.papers.published import comparable, numbered_table, paper_sections, parameters_table
-from hbfs.papers.verdicts import Paper, judge, load_paper
+from hbfs.papers.verdicts import judge
 from hbfs.report.document import Block, Cell, Figure, Section, Table
 from hbfs.report.sections.design import datasets_table
 from hbfs.report.sections.differences import INTERVALS, STARS, starred_cell

@@ -8,7 +8,7 @@ from hbfs.analysis.contrast import contrast
 from hbfs.analysis.metrics import ABSENT, DISTINCT, EVALUATIONS, FITNESS, SIZE_RATIO, Metric
 from hbfs.analysis.summary import by_algorithm, by_dataset, common_datasets, paired
 from hbfs.analysis.ties import TOLERANCE
-from hbfs.papers.verdicts import Paper
+from hbfs.papers.paper import Paper
 from hbfs.report.document import Block, Cell, Table
 from hbfs.report.prose import joined, span
 from hbfs.report.sections.differences import INTERVALS

@@ -12,8 +12,8 @@ from hbfs.papers.liu2024.friedman import significance_blocks
 from hbfs.papers.liu2024.readings import featured, readings_of
 from hbfs.papers.liu2024.reproduction import claims_sections, result_section
 from hbfs.papers.liu2024.spread import split_note
+from hbfs.papers.paper import Paper, load_paper
 from hbfs.papers.published import comparable, numbered_table, paper_sections, parameters_table
-from hbfs.papers.verdicts import Paper, load_paper
 from hbfs.report.document import Block, Cell, Figure, Section, Table
 from hbfs.report.sections.convergence import convergence_figure
 from hbfs.report.sections.design import datasets_table

@@ -10,8 +10,8 @@ from hbfs.analysis.metrics import RANK, Metric
 from hbfs.analysis.statistics import LEVEL, Untestable
 from hbfs.analysis.summary import by_dataset, paired
 from hbfs.messages import counted
+from hbfs.papers.paper import Paper
 from hbfs.papers.published import table_number
-from hbfs.papers.verdicts import Paper
 from hbfs.report.document import Block, Cell, Table
 from hbfs.report.sections.tables import best_cells, format_p, p_cell, title_notes, titles
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from hbfs.analysis.summary import PAIRING
-from hbfs.papers.verdicts import Finding, Paper, Verdict, judge
+from hbfs.papers.paper import Paper
+from hbfs.papers.verdicts import Finding, Verdict, judge
 from hbfs.resources import PACKAGE
 from hbfs.study.results import load_results
 from hbfs.study.store import Store

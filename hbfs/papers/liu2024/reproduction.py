@@ -7,7 +7,7 @@ from dataclasses import replace
 from hbfs.analysis.metrics import ABSENT, SEARCH_ACCURACY, SIZE
 from hbfs.analysis.statistics import Estimate
 from hbfs.analysis.summary import by_dataset, common_datasets, paired
-from hbfs.papers.claims import CLAIM_HEADER, claim_cells, claims_table, figure_cell, overview
+from hbfs.papers.claims_table import CLAIM_HEADER, claim_cells, claims_table, figure_cell, overview
 from hbfs.papers.liu2024.readings import (
     JUDGED,
     READINGS,

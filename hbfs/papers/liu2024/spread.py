@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hbfs.analysis.ties import TOLERANCE
-from hbfs.papers.verdicts import Paper
+from hbfs.papers.paper import Paper
 
 
 def split_shares(runs: pd.DataFrame) -> pd.Series:

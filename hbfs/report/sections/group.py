@@ -1,6 +1,5 @@
 """The runs of one setting and protocol, and what is to be compared among them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +17,7 @@ from hbfs.analysis.summary import (
     widest_block,
 )
 from hbfs.messages import counted
+from hbfs.report.document import file_stem
 from hbfs.report.prose import joined, span
 from hbfs.report.sections.tables import titles
 from hbfs.spec.protocol import PRESETS, Protocol, Splitting
@@ -81,7 +81,7 @@ class Group:
     def stem(self, subject: str) -> str:
         """A file name that stays the same when the study gains protocols or settings."""
         setting = f"-{self.number}" if self.number > 1 else ""
-        return re.sub(r"[\W_]+", "-", f"{subject}-{self.protocol.name}{setting}", flags=re.ASCII)
+        return file_stem(f"{subject}-{self.protocol.name}{setting}")
 
 
 def make_groups(runs: pd.DataFrame, control: str | None, metric: Metric | None) -> list[Group]:

@@ -8,7 +8,8 @@ import pandas as pd
 
 from hbfs.analysis.metrics import ABSENT
 from hbfs.analysis.statistics import LEVEL
-from hbfs.papers.verdicts import MEASURES, RESAMPLES, Claim, Finding, Paper, Verdict
+from hbfs.papers.paper import Claim, Paper
+from hbfs.papers.verdicts import MEASURES, RESAMPLES, Finding, Verdict
 from hbfs.report.document import Cell, Table
 from hbfs.report.prose import joined
 from hbfs.report.sections.tables import estimate_cell, format_p, number_cell, p_cell
