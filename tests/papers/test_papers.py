@@ -16,10 +16,12 @@ from hbfs.report.document import Document, Figure, Table
 from hbfs.report.render.markdown import render_markdown
 from hbfs.report.sections import optimum
 from hbfs.report.study import report_study, study_document
+from hbfs.study.import_results import import_results
 from hbfs.study.results import open_study
 from hbfs.study.run_study import run_study
 from hbfs.study.runner import prepare_study
 from tests.papers.support import cells, numbers
+from tests.report.support import drawn, table
 
 PLUGIN = """
 from hbfs.search.optimizer import Optimizer
@@ -370,3 +372,27 @@ def test_the_audit_reports_under_any_protocol(tmp_path, outer, inner, stems):
     run_study("audit", outer=outer, inner=inner, runs=2, jobs=1, out=tmp_path, **grid)
     written = {path.stem for path in report_study(tmp_path, formats="csv")}
     assert {stem for stem in written if stem.startswith("optimism")} == stems
+
+
+@pytest.mark.parametrize("protocol", ["paper", "heldout"])
+def test_the_audit_leaves_published_means_to_the_general_sections(tmp_path, protocol):
+    grid = {"algorithms": ["bssa", "random"], "datasets": "wine", "agents": 4, "iterations": 2}
+    run_study("audit", protocols=protocol, runs=2, jobs=1, out=tmp_path, **grid)
+    before = render_markdown(Document("", audit.sections(open_study(tmp_path))))
+    (tmp_path / "means.csv").write_text("algorithm,dataset,accuracy\nTheirs,wine,0.9\n")
+    import_results(tmp_path / "means.csv", tmp_path)
+    study = open_study(tmp_path)
+    assert render_markdown(Document("", audit.sections(study))) == before
+    for shown in (None, "Theirs"):
+        assert "Theirs (imported means)" in render_markdown(study_document(study, algorithms=shown))
+
+
+def test_the_audit_ranks_imported_subsets_but_not_their_effort(tmp_path):
+    grid = {"algorithms": ["bssa", "random"], "datasets": "wine", "agents": 4, "iterations": 2}
+    run_study("audit", protocols="paper", runs=2, jobs=1, out=tmp_path, **grid)
+    (tmp_path / "t.csv").write_text("algorithm,dataset,run,selected\nT,wine,0,0 2\nT,wine,1,0 6\n")
+    import_results(tmp_path / "t.csv", tmp_path)
+    document = Document("", audit.sections(open_study(tmp_path)))
+    assert "T (imported, rescored)" in table(document, "fitness-rank").index
+    assert list(table(document, "effort").index) == ["BSSA", "Random search"]
+    assert len(drawn(document, "effort-curves")) == 2

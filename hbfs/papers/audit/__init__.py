@@ -3,6 +3,7 @@
 import pandas as pd
 
 from hbfs.analysis.regret import with_regret
+from hbfs.analysis.summary import on_known_splits
 from hbfs.papers.audit import ablations, agreement, baselines, effort, optimism, quality, recovery
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.report.document import Section
@@ -25,5 +26,7 @@ def sections(study: Study) -> list[Section]:
             *ablations.sections(entrants),
         ]
 
-    measured = with_regret(study.runs)
-    return in_parts(list(study.runs.groupby("setting", sort=False)), build)
+    # Every question here pairs runs by their split; the general sections show the other imports.
+    pairable = study.runs[on_known_splits(study.runs)]
+    measured = with_regret(pairable)
+    return in_parts(list(pairable.groupby("setting", sort=False)), build)

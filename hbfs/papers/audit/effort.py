@@ -9,7 +9,7 @@ from hbfs.analysis.contrast import Contrast, against, contrast, holm_adjusted
 from hbfs.analysis.metrics import DISTINCT, EVALUATIONS, Metric
 from hbfs.analysis.regret import at_equal_distinct
 from hbfs.analysis.statistics import bounded_mean
-from hbfs.analysis.summary import by_algorithm, paired, sample_curves, widest_block
+from hbfs.analysis.summary import by_algorithm, paired, sample_curves, searched_here, widest_block
 from hbfs.papers.audit.entrants import Entrants
 from hbfs.papers.audit.quality import CONTROL, FINE_FITNESS
 from hbfs.report.document import Block, Cell, Figure, Section
@@ -26,7 +26,10 @@ _FIRST, _POINTS = 10, 60
 
 
 def section(entrants: Entrants) -> Section:
-    searches = entrants.under(entrants.protocol, [x for x in entrants.searchers if x != "all"])
+    # What an imported subset cost is unknown.
+    own = searched_here(entrants.algorithms).index
+    labels = [label for label in entrants.searchers if label != "all" and label in own]
+    searches = entrants.under(entrants.protocol, labels)
     blocks = _spending(entrants, searches)
     for control in ("random", CONTROL):
         blocks += _two_ways(entrants, searches, control) or [
