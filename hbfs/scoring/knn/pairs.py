@@ -18,7 +18,7 @@ Words: TypeAlias = NDArray[np.int64]  # a row of bits for each subset
 UNIT = 2.0**-24 * 1.01  # what one float32 operation can be off by, with room for compounding
 TESTS = 10  # rows to a tile: enough sums to keep two units busy, few enough for AVX2's registers
 _TILE = types.UniTuple(VECTOR, TESTS)
-_STRETCH = 64  # columns at a time, so that they stay in cache and round little
+STRETCH = 32  # columns at a time, so that they stay in cache and round little
 
 
 @compiled_inner
@@ -52,27 +52,30 @@ def sum_pairs(
 ) -> float:
     """Each column has `length` values: the training blocks, then the test rows.
 
+    Overwrites `chosen`, which has STRETCH places to spare.
     Returns the share that a sum can be off by. A vector's lanes are training rows, since the test
     rows are too few to fill them.
     """
     for at in range(0, len(sums), LANES):
         store(sums, at, splat(0))
-    for start in range(0, count, _STRETCH):
+    for place in range(count):
+        chosen[place] *= length
+    for place in range(count, count + STRETCH):
+        chosen[np.uintp(place)] = 0
+    for start in range(0, count, STRETCH):
         line = 0
-        for block in range(blocks):
+        for block in range(0, blocks * LANES, LANES):
             for first in range(0, tests, TESTS):
                 tile = _zero_tile()
-                for place in range(start, min(start + _STRETCH, count)):
+                for place in range(start, min(start + STRETCH, count)):
                     # Each turn fetches one more line of the next stretch's columns.
-                    _fetch(
-                        table, chosen[np.uintp(min(place + _STRETCH, count - 1))] * length + line
-                    )
-                    at = chosen[np.uintp(place)] * length
-                    vector = load(table, at + block * LANES)
+                    _fetch(table, chosen[np.uintp(place + STRETCH)] + line)
+                    at = chosen[np.uintp(place)]
+                    vector = load(table, at + block)
                     tile = _add_squared_gaps(tile, vector, table, at + blocks * LANES + first)
-                _add_to(sums, (block * tests + first) * LANES, tile)
+                _add_to(sums, block * tests + first * LANES, tile)
                 line = min(line + 16, length - 1)
-    return (min(count, _STRETCH) + count // _STRETCH + 1) * UNIT
+    return (min(count, STRETCH) + count // STRETCH + 1) * UNIT
 
 
 @operation(types.float32(types.float32, types.float32))
@@ -87,9 +90,9 @@ def _count(builder: Any, word: Any) -> Any:
 
 @operation(types.none(ARRAY, types.intp))
 def _fetch(builder: Any, array: Any, at: Any) -> None:
-    """Into the cache, for reading."""
+    """Into the nearest cache, for reading."""
     place = builder.bitcast(builder.gep(array, [at]), ir.IntType(8).as_pointer())
-    call(builder, "llvm.prefetch.p0", place, INT(0), INT(2), INT(1), to=ir.VoidType())
+    call(builder, "llvm.prefetch.p0", place, INT(0), INT(3), INT(1), to=ir.VoidType())
 
 
 @operation(_TILE())

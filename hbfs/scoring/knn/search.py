@@ -51,7 +51,7 @@ class Search:
         """Subsets will resemble earlier ones, which pays on a wide table."""
         few = self.tested <= 128 and self.rows * self.tested <= 2**15 and self.k < 16
         if few and len(self.feature) >= 2000 and not self.manhattan and not self._mostly_bits():
-            wide = Wide(self.packed, self.feature, self.rows, self.tested)
+            wide = Wide(self.packed, self.feature, self.targets, self.tested)
             if wide.usable:
                 self._wide, self._scan_votes = wide, False
 
@@ -67,7 +67,7 @@ class Search:
         predictions[:, first : first + self.tested] = answers
 
     def neighbours(self, masks: Masks, ordered: bool = True) -> Rows:
-        """Unless `ordered`, a test row's may come in any order, which is sometimes quicker."""
+        """Nearest first. Without `ordered`, any rows with the same targets, which is quicker."""
         if self._wide:
             keys = self._wide.keys(masks, self.k + self.leave_out, ordered)
             return rows_of(keys, self.k, self.leave_out)

@@ -9,18 +9,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hbfs.arrays import Indices, Masks, Singles
+from hbfs.arrays import Floats, Indices, Masks, Singles
 from hbfs.scoring.jit import compiled, compiled_inner
 from hbfs.scoring.knn import packing, simd
 from hbfs.scoring.knn.keys import NO_KEY, ROW, distance_of, empty_keys, insert
 from hbfs.scoring.knn.packing import Packed, aligned
-from hbfs.scoring.knn.pairs import TESTS, UNIT, Words, add_square, likest, list_columns, sum_pairs
+from hbfs.scoring.knn.pairs import (
+    STRETCH,
+    TESTS,
+    UNIT,
+    Words,
+    add_square,
+    likest,
+    list_columns,
+    sum_pairs,
+)
 from hbfs.scoring.knn.simd import LANES, fma, load, minus, plus, splat, store, times
 
-_KEPT = 64  # subsets
-_MOST_DOUBT = 2.0**-12  # the share that a kept sum may be off by; beyond it, it is summed anew
+_KEPT = 48  # subsets
+_MOST_DOUBT = 2.0**-14  # the share that a kept sum may be off by; beyond it, it is summed anew
 _LEAST_VALUE = 2.0**-39  # the square of a gap between larger ones cannot underflow
-_CHAINS = 4  # rows that are measured together, since each sum waits for its last term
+_CHAINS = 4  # pairs that are measured together, since each sum waits for its last term
 
 
 class _Memory(NamedTuple):
@@ -33,7 +42,8 @@ class _Memory(NamedTuple):
 class Wide:
     """All columns at the largest one's scale: a power of two changes no order, bar underflow."""
 
-    def __init__(self, packed: Packed, feature: Indices, rows: int, tested: int) -> None:
+    def __init__(self, packed: Packed, feature: Indices, labels: Floats, tested: int) -> None:
+        self.labels, rows = labels, len(labels)
         columns, self.feature = len(feature), feature
         known, self.padded = len(packed.train) // columns, -(-tested // TESTS) * TESTS
         self.rows, self.tested, self.pairs = rows, tested, known * self.padded
@@ -53,7 +63,7 @@ class Wide:
         self._idle: list[_Memory] = []
 
     def keys(self, masks: Masks, k: int, ordered: bool) -> Indices:
-        """For each mask and test row, k keys' rows: the neighbours, nearest first if `ordered`."""
+        """For each mask and test row, k keys whose rows are as in `Search.neighbours`."""
         columns = len(self.feature)
         chosen = masks.take(self.feature, axis=1) if self._spans else masks[:, :columns]
         bits = np.zeros((len(masks), -(-columns // 64)), np.int64)
@@ -66,8 +76,15 @@ class Wide:
             kept = np.zeros((_KEPT + 1, bits.shape[1]), np.int64)
             memory = _Memory(kept, sums, np.zeros(_KEPT + 1, np.float32), np.zeros(1, np.intp))
         keys = empty_keys(len(masks), self.tested, k + 1)
-        shape = self.rows, self.tested, self.padded, keys.shape[2], k, ordered
-        _search(self.by_column.ravel(), self.by_row, *shape, bits, *memory, keys.ravel())
+        shape = self.rows, self.tested, self.padded, keys.shape[2], k, ordered, self.labels
+        _search(
+            self.by_column.ravel(),
+            self.by_row,
+            *shape,
+            bits,
+            *memory,
+            keys.reshape(-1, keys.shape[1] * keys.shape[2]),
+        )
         self._idle.append(memory)
         return keys
 
@@ -82,6 +99,7 @@ def _search(
     room: int,
     k: int,
     ordered: bool,
+    labels: Floats,
     bits: Words,
     kept: Words,
     sums: Singles,
@@ -90,8 +108,9 @@ def _search(
     keys: Indices,
 ) -> None:
     (length, columns), blocks = by_row.shape, -(-rows // LANES)
-    pairs, chosen = blocks * padded * LANES, np.empty(columns, np.intp)
-    added, removed, doubtful = aligned(pairs), aligned(pairs), np.empty(rows + _CHAINS, np.intp)
+    pairs, chosen = blocks * padded * LANES, np.empty(columns + STRETCH, np.intp)
+    added, removed, rough = aligned(pairs), aligned(pairs), aligned(blocks * LANES)
+    doubtful = np.empty(rows * tested + _CHAINS, np.intp)
     for subset in range(len(bits)):
         parent, place = likest(bits, subset, kept), turn[0]
         while True:
@@ -106,28 +125,20 @@ def _search(
         for word in range(bits.shape[1]):
             kept[place, word] = bits[subset, word]
         turn[0] = (place + 1) % _KEPT
-        size = list_columns(bits, subset, kept, np.intp(_KEPT), chosen)
+        size = list_columns(bits, subset, kept, _KEPT, chosen)
         # Of two sums this far apart, the distances as defined are in the same order.
         widen = np.float32(1 / max(1 - 2 * (doubt[place] + (size + 8) * UNIT), UNIT))
+        own, count = keys[subset], 0
         for query in range(tested):
-            own, at = subset * tested + query, place * pairs + query * LANES
-            _rank(sums, at, padded, rows, k, keys, own, room)
-            tied = False
-            for level in range(own * room + (1 if ordered else k), own * room + k + 1):
-                tied |= distance_of(keys[level]) <= distance_of(keys[level - 1]) * widen
-            if not tied:
-                continue
-            top, beyond = distance_of(keys[own * room + k - 1]), distance_of(keys[own * room + k])
-            for level in range(own * room, (own + 1) * room):
-                keys[level] = NO_KEY
-            count = np.intp(0)
-            for row in range(rows):
-                rough = sums[np.uintp(at + (row & -LANES) * padded + row % LANES)]
-                if not ordered and rough * widen < beyond:
-                    insert(keys, own, room, row)  # surely a neighbour
-                elif rough <= top * widen:
-                    doubtful[count], count = row, count + 1
-            _measure(by_row, blocks * LANES + query, doubtful, count, chosen, size, keys, own, room)
+            at = place * pairs + query * LANES
+            for first in range(0, rows, LANES):
+                store(rough, first, load(sums, at + first * padded))
+            _rank(rough, rows, k, own, query, room)
+            if _is_tied(own, query * room, 1 if ordered else k, k, widen):
+                count = _list_doubtful(
+                    rough, rows, k, ordered, labels, widen, own, query, room, doubtful, count
+                )
+        _measure(by_row, blocks * LANES, doubtful, count, chosen, size, own, room)
 
 
 @compiled_inner
@@ -152,43 +163,88 @@ def _update(
 
 
 @compiled_inner
-def _rank(
-    sums: Singles, at: int, padded: int, rows: int, k: int, keys: Indices, own: int, room: int
-) -> None:
+def _rank(rough: Singles, rows: int, k: int, keys: Indices, query: int, room: int) -> None:
     """The k + 1 least of one test row's sums."""
     for first in range(0, rows, LANES):
-        rough, worst = load(sums, at + first * padded), keys[np.uintp(own * room + k)]
-        near = simd.lanes_within(rough, splat(distance_of(worst)))
+        sums, worst = load(rough, first), keys[np.uintp(query * room + k)]
+        near = simd.lanes_within(sums, splat(distance_of(worst)))
         near &= ROW >> 32 - min(LANES, rows - first)  # not the last block's padding
         while near:
             lane = simd.first_lane(near)
-            insert(keys, own, room, simd.bits_in(rough, lane) << 32 | first + lane)
+            insert(keys, query, room, simd.bits_in(sums, lane) << 32 | first + lane)
             near &= near - 1
+
+
+@compiled_inner
+def _is_tied(keys: Indices, start: int, first: int, last: int, widen: np.float32) -> bool:
+    """Whether a key of those ranks may belong before the one that it follows."""
+    tied = False
+    for at in range(start + first, start + last + 1):
+        tied |= distance_of(keys[np.uintp(at)]) <= distance_of(keys[np.uintp(at - 1)]) * widen
+    return tied
+
+
+@compiled_inner
+def _list_doubtful(
+    rough: Singles,
+    rows: int,
+    k: int,
+    ordered: bool,
+    labels: Floats,
+    widen: np.float32,
+    keys: Indices,
+    query: int,
+    room: int,
+    doubtful: Indices,
+    start: int,
+) -> int:
+    """Leaves the test row its sure neighbours, and lists from `start` on the pairs to measure."""
+    last, beyond = keys[query * room + k - 1], distance_of(keys[query * room + k])
+    for at in range(query * room, (query + 1) * room):
+        keys[np.uintp(at)] = NO_KEY
+    end, matters = start, ordered
+    for row in range(rows):
+        if not ordered and rough[row] * widen < beyond:
+            insert(keys, query, room, row)
+        elif rough[row] <= distance_of(last) * widen:
+            doubtful[end], end = query << 32 | row, end + 1
+            matters |= labels[row] != labels[last & ROW]
+    if matters:
+        return end
+    for place in range(start, end):  # any of them will do, as they vote alike
+        insert(keys, query, room, 1 << 32 | doubtful[place] & ROW)
+    return start
 
 
 @compiled_inner
 def _measure(
     table: Singles,
-    query: int,
-    rows: Indices,
-    count: np.intp,
+    first_test: int,
+    pairs: Indices,
+    count: int,
     chosen: Indices,
     size: int,
     keys: Indices,
-    own: int,
     room: int,
 ) -> None:
-    """Offers those rows at their distances as defined."""
-    for spare in range(count, count + _CHAINS):
-        rows[spare] = query
+    """Offers each pair's row to its test row, at the distance as defined."""
+    for spare in range(_CHAINS):
+        pairs[count + spare] = 0
     for first in range(0, count, _CHAINS):
-        p, q, r, s = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
+        p, q, r, s = pairs[first], pairs[first + 1], pairs[first + 2], pairs[first + 3]
         a = b = c = d = np.float32(0)
         for place in range(size):
-            column = np.uintp(chosen[place])
-            value = table[query, column]
-            a, b = add_square(a, value - table[p, column]), add_square(b, value - table[q, column])
-            c, d = add_square(c, value - table[r, column]), add_square(d, value - table[s, column])
-        totals = a, b, c, d
-        for i in range(min(_CHAINS, int(count) - first)):
-            insert(keys, own, room, simd.bits_of(totals[i]) << 32 | rows[first + i])
+            at = table, first_test, chosen[place]
+            a, b = _add_term(a, p, *at), _add_term(b, q, *at)
+            c, d = _add_term(c, r, *at), _add_term(d, s, *at)
+        for i in range(min(_CHAINS, count - first)):
+            pair, bits = pairs[first + i], simd.bits_of((a, b, c, d)[i])
+            insert(keys, pair >> 32, room, bits << 32 | pair & ROW)
+
+
+@compiled_inner
+def _add_term(
+    total: np.float32, pair: int, table: Singles, first_test: int, column: int
+) -> np.float32:
+    test, train, at = np.uintp(first_test + (pair >> 32)), np.uintp(pair & ROW), np.uintp(column)
+    return add_square(total, table[test, at] - table[train, at])
