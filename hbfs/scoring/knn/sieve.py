@@ -8,7 +8,7 @@ by the moves, bounds the k-th neighbour, and only the blocks within that bound a
 import numpy as np
 
 from hbfs.arrays import Indices, Singles
-from hbfs.scoring.jit import compiled, compiled_inner
+from hbfs.scoring.jit import compiled, compiled_inner, compiled_step
 from hbfs.scoring.knn import products, simd
 from hbfs.scoring.knn.keys import NO_KEY, distance_of, distances_to, insert
 from hbfs.scoring.knn.packing import aligned, start_of
@@ -46,10 +46,10 @@ def sieve(
     middle, work, zero = aligned(size), np.empty(blocks, np.intp), splat(0)
     top = min(2 ** (width - 1) - 1.0, np.sqrt(_MOST_NORM / size))
     gain = np.float32((top - 0.5) / max(_centre(train, test, middle), 1.0))
-    moved, none = zero, np.intp(0)  # a bare 0 is another type, which would be compiled apart
+    moved = zero
     for block in range(blocks):
         at = block * (words + 1) * LANES
-        norm, total, move = _encode(train, block, middle, gain, none, width, codes, at + LANES)
+        norm, total, move = _encode(train, block, middle, gain, 0, width, codes, at + LANES)
         store(codes, at, simd.whole(fma(total, splat(-offset), times(norm, splat(0.5)))))
         moved = greater(moved, move)
     farthest = splat(np.sqrt(simd.greatest_lane(moved)) + _CENTRING)
@@ -60,7 +60,7 @@ def sieve(
     allowance, visits = blocks * LANES * (0.02 + size / (6 * size + 150)), 0
     for pair in range(0, test_blocks, 2):
         last = min(pair + 1, test_blocks - 1)
-        first = _encode(test, pair, middle, -gain, offset, width, asked, none)
+        first = _encode(test, pair, middle, -gain, offset, width, asked, 0)
         second = _encode(test, last, middle, -gain, offset, width, asked, words * LANES)
         _least_by_block(codes, asked, words, width, blocks, minima)
         for block in range(pair, last + 1):
@@ -97,7 +97,7 @@ def _centre(train: Singles, test: Singles, middle: Singles) -> float:
     return widest
 
 
-@compiled_inner
+@compiled_step
 def _encode(
     table: Singles,
     block: int,
@@ -124,7 +124,7 @@ def _encode(
     return norm, total, move
 
 
-@compiled_inner
+@compiled_step
 def _least_by_block(
     codes: Singles, asked: Singles, words: int, width: int, blocks: int, minima: Singles
 ) -> None:
@@ -179,7 +179,7 @@ def _list_blocks(
     return count
 
 
-@compiled_inner
+@compiled_step
 def _measure(
     train: Singles,
     test: Singles,
@@ -205,9 +205,7 @@ def _measure(
             work[np.uintp(kept)] = rest = entry & entry - 1
             kept += rest & _ALL_LANES != 0
             query = block * LANES + lane
-            distances = distances_to(
-                train, other, test, start_of(query, size), size, np.bool_(False)
-            )
+            distances = distances_to(train, other, test, start_of(query, size), size, False)
             near = simd.lanes_within(distances, splat(limits[np.uintp(lane)]))
             while True:  # any real row may be offered, so the first turn needs no test
                 found = simd.first_lane(near)
