@@ -125,12 +125,13 @@ def test_a_sieve_keeps_a_neighbour_that_the_grid_moves_away(width, size):
 
 
 def votes(labels, neighbours, k):
-    return (labels[neighbours.reshape(-1, k, 1)] == range(3)).sum(axis=1).argmax(axis=1)
+    counts = (labels[neighbours.reshape(-1, k, 1)] == np.arange(labels.max() + 1)).sum(axis=1)
+    return counts.argmax(axis=1)
 
 
-def assert_exact(train, test, masks, k, leave_out, regression, manhattan=False):
+def assert_exact(train, test, masks, k, leave_out, regression, manhattan=False, classes=3):
     rng = np.random.default_rng(0)
-    y = rng.normal(size=len(train)) if regression else rng.integers(3, size=len(train)) * 1.0
+    y = rng.normal(size=len(train)) if regression else rng.integers(classes, size=len(train)) * 1.0
     search = Search(train, test, np.arange(train.shape[1]), y, k, regression, manhattan, leave_out)
     search.expect_search()
     lists = np.concatenate(
@@ -166,6 +167,30 @@ def test_votes_and_means_are_exact(seed, rows, size, kinds, k, leave_out, regres
 def test_distances_that_differ_only_where_a_key_holds_its_row(regression):
     train = 1 + np.random.default_rng(0).permutation(200)[:, None] * 2.0**-22
     assert_exact(train, np.array([[0.0], [3.0]]), np.ones((1, 1), bool), 5, False, regression)
+
+
+@pytest.mark.parametrize("k", [5, 12])
+@pytest.mark.parametrize("kind", ["normal", "tenths", "levels"])
+def test_leaving_one_out_measures_each_pair_for_both_its_rows(kind, k):
+    X, masks = table(0, 150, 40, [kind]), np.arange(40) < [[40], [3], [20]]
+    X[:48] = X[0]  # these blocks have their neighbours early, but owe later ones their tiles
+    assert_exact(X, X, masks, k, True, False)
+
+
+@pytest.mark.parametrize("leave_out", [False, True])
+@pytest.mark.parametrize(("classes", "k"), [(32, 1), (33, 1), (10, 7), (11, 7), (8, 15), (2, 3)])
+def test_votes_that_fill_the_counters_or_exceed_them(classes, k, leave_out):
+    X = table(0, 400, 4, ["bits", "levels"])
+    assert_exact(X, X, np.tri(4, dtype=bool), k, leave_out, False, classes=classes)
+
+
+@pytest.mark.parametrize("far", [0, 2000])
+def test_whole_distances_that_a_key_cannot_hold(far):
+    """Far away, distances that differ by one share a key's bits; nearby, all ties are true ones."""
+    train = np.random.default_rng(0).integers(4, size=(500, 4)) * [0, 1, 1, 1.0]
+    train[0, 0] = 2000
+    test = train[1:41] + np.eye(4)[0] * -far
+    assert_exact(train, test, np.ones((1, 4), bool), 5, False, False)
 
 
 @pytest.mark.parametrize("regression", [False, True])

@@ -1,6 +1,6 @@
 """Each lane's k nearest rows so far, and merging a queue of further rows into them.
 
-`nearest` has a vector for each rank. Its first half holds keys, or else whole distances, whose rows
+`nearest` has a vector for each rank. Its first half holds keys, or else full distances, whose rows
 are then in its second half. The queue has a vector of distances for each of `rows`.
 """
 

@@ -38,7 +38,7 @@ def drop_repeats(rows: Singles, depth: int, count: int, scratch: Singles, places
             value = load(rows, first * depth + at)
             checked = simd.if_same_bits(value, take(rows, at, depth, copy), checked, own)
         store(scratch, first, checked)
-        store(places, first, splat(0))
+        store(places, first, splat(0))  # so that the last block's spare lanes have a place
     distinct = 0
     for row in range(count):
         original = bits_of(scratch[np.uintp(row)])

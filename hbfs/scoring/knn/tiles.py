@@ -20,6 +20,7 @@ from hbfs.scoring.knn.simd import (
     as_ints,
     broadcasts,
     some_lane_less,
+    vectors_at,
 )
 
 # AVX2 cannot count bits, but can look up the count of four in each byte.
@@ -101,6 +102,23 @@ def differing_bits(builder: Any, vector: Any, array: Any, at: Any) -> Any:
 def add_differing_bits(builder: Any, tile: Any, vector: Any, array: Any, at: Any) -> Any:
     pairs = _beside(builder, tile, array, at)
     return [builder.fadd(total, _differing(builder, vector, word)) for total, word in pairs]
+
+
+@operation(TILE(ARRAY, types.intp))
+def load_tile(builder: Any, array: Any, at: Any) -> Any:
+    return [builder.load(place, align=4) for place in vectors_at(builder, array, at, LANES)]
+
+
+@operation(types.none(ARRAY, types.intp, TILE))
+def store_transposed(builder: Any, array: Any, at: Any, tile: Any) -> None:
+    """By interleaving the first half's vectors with the second half's, log₂ LANES times."""
+    vectors, half = unpack_tuple(builder, tile), LANES // 2
+    zips = [INTS([start + i // 2 + i % 2 * LANES for i in range(LANES)]) for start in (0, half)]
+    for _ in range(half.bit_length()):
+        pairs = zip(vectors[:half], vectors[half:], strict=True)
+        vectors = [builder.shuffle_vector(a, b, lanes) for a, b in pairs for lanes in zips]
+    for vector, place in zip(vectors, vectors_at(builder, array, at, LANES), strict=True):
+        builder.store(vector, place, align=4)
 
 
 @operation(VECTOR(TILE))

@@ -40,14 +40,14 @@ def vote(
 ) -> None:
     """Each test row's commonest class, and the smallest among equals."""
     depth, width, zero = k + leave_out + 1, simd.bit_length(k), splat(0)
-    # A block's last vector becomes the row to skip if the test row's own number is greater, and its
-    # first the sum of the ballots.
+    # A block's first vector becomes the sum of its ballots. A row is among its own neighbours
+    # unless earlier copies fill the list, and then it skips the last one, noted in the last vector.
     for first in range(0, distinct * depth, LANES * depth):
         counters, last = zero, first + (depth - 1) * LANES
         for at in range(first, last, LANES):
             counters = add_bits(counters, take(ballots, 0, 1, load(found, at)))
-        no_copy = simd.splat_bits(tested - 1)
-        store(found, last, if_less(zero, load(found, last), no_copy, load(found, last - LANES)))
+        last_row = simd.splat_bits(tested - 1)
+        store(found, last, if_less(zero, load(found, last), last_row, load(found, last - LANES)))
         store(found, first, counters)
     for block in range(0, tested, LANES):
         own, moved = simd.count_from(block), distinct < tested
