@@ -6,7 +6,7 @@ training rows are predicted from the others with each of a few counts, and the b
 
 import math
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -52,10 +52,10 @@ class _Voters:
         most = max(fewest, min(math.isqrt(rows) // 2, _MOST_K))
         halved = {max(fewest, most >> times) for times in range(most.bit_length())}
         self.counts = sorted({min(k, rows - leave_out) for k in halved}, reverse=True)
-        self.sample, self.units = sample, units
+        self.sample, self.units, self.leave_out = sample, units, leave_out
         # One more row, of no weight, takes the place of a neighbour that may not vote.
         self.targets, self.weights = np.append(sample.targets, 0), np.append(sample.weights, 0)
-        search = partial(
+        self.search = partial(
             Search,
             train=sample.train,
             feature=sample.feature,
@@ -63,17 +63,17 @@ class _Voters:
             regression=not sample.classes,
             manhattan=settings.distance == "manhattan",
         )
-        self.search = cache(lambda k: search(test=sample.test, k=k, leave_out=leave_out))
         if len(self.counts) > 1:
             self.tuned, self.shares = _tuning_rows(sample.weights)
-            self.tuning = search(test=sample.train[self.tuned], k=most + 1)
+            self.tuning = self.search(test=sample.train[self.tuned], k=most + 1)
 
     def answers(self, masks: Masks) -> tuple[Floats, Floats]:
         shape = len(masks), len(self.sample.test)
         predicted, shares = np.empty(shape), np.empty((*shape, self.sample.classes))
         counts = np.array([self._best_count(mask) for mask in masks])
         for k in np.unique(counts).tolist():
-            near = self.search(k).neighbours(masks[counts == k]).reshape(-1, shape[1], k)
+            search = self.search(test=self.sample.test, k=k, leave_out=self.leave_out)
+            near = search.neighbours(masks[counts == k]).reshape(-1, shape[1], k)
             predicted[counts == k], shares[counts == k] = self._vote(near)
         return predicted, shares
 
