@@ -6,9 +6,10 @@ import numpy as np
 
 from hbfs.arrays import Floats, Indices, Masks
 from hbfs.scoring.algebra import choose, combine, dot, factor, solve
-from hbfs.scoring.jit import compiled_apart
+from hbfs.scoring.jit import compiled_apart, compiled_step
 
 _MOST_KNOWN = 2048  # columns whose cross-products are remembered
+_NO_LEVERAGES = np.empty((0, 0))
 
 
 class Equations(NamedTuple):
@@ -36,12 +37,19 @@ class Equations(NamedTuple):
         return cls(train, test, feature, right, origin, base, known)
 
     def scores(
-        self, masks: Masks, penalty: float, tolerance: float, leverages: Floats | None = None
+        self,
+        masks: Masks,
+        penalty: float,
+        tolerance: float,
+        leverages: Floats = _NO_LEVERAGES,
+        together: bool = False,
     ) -> Floats:
-        """(masks, outputs, test rows). `leverages` gets each row's x · (XᵀX + penalty)⁻¹ x."""
+        """(masks, outputs, test rows). `leverages` gets each row's x · (XᵀX + penalty)⁻¹ x.
+
+        Found `together`, leverages come several times sooner, and differ in their last bits.
+        """
         scores = np.empty((len(masks), len(self.base), self.test.shape[1]))
-        wanted = np.empty((0, 0)) if leverages is None else leverages
-        _score(*self, float(penalty), tolerance, masks, scores, wanted)
+        _score(*self, float(penalty), tolerance, masks, scores, leverages, together)
         return scores
 
 
@@ -59,6 +67,7 @@ def _score(
     masks: Masks,
     scores: Floats,
     leverages: Floats,
+    together: bool,
 ) -> None:
     rows, tested, outputs = train.shape[1], test.shape[1], len(base)
     chosen, widest = np.empty(len(feature), np.intp), 0
@@ -66,7 +75,8 @@ def _score(
         widest = max(widest, choose(mask, feature, chosen))
     most = min(widest, rows)
     root, order = np.empty((widest + 1, most + 2)), np.empty(widest, np.intp)
-    work, shift = np.empty((3, widest)), np.empty(widest)
+    work, shift, steps = np.empty((3, widest)), np.empty(widest), np.arange(most)
+    solved = np.empty((most if together else 0, tested))
     for subset in range(len(masks)):
         size = choose(masks[subset], feature, chosen)
         # With more columns than rows, the penalty is added in the space that the rows span.
@@ -76,8 +86,10 @@ def _score(
         rank = factor(train, rows, columns, known, shift, tolerance, root, order)
         if rank < size:
             span, roots, orders, ranks = _factor_span(root, order, rank, size, deferred)
-        out = scores[subset]
-        for case in range(outputs + (tested if len(leverages) else 0)):
+        elif together:
+            _leverages(root, order, steps[:size], test, chosen, solved, leverages[subset])
+        out, one_by_one = scores[subset], len(leverages) > 0 and (rank < size or not together)
+        for case in range(outputs + (tested if one_by_one else 0)):
             for i in range(size):
                 column = np.uintp(chosen[i])
                 value = right[case, column] if case < outputs else test[column, case - outputs]
@@ -89,7 +101,7 @@ def _score(
                     work[1, step] = dot(span, step, work, 0, size)
                 for stage in range(2):
                     solve(roots[stage], orders[stage], ranks[stage], rank, work, 1)
-                combine(work, 0, 0.0, work[1], span, np.arange(rank))
+                combine(work, 0, 0.0, work[1], span, steps[:rank])
             if case >= outputs:
                 leverages[subset, case - outputs] = dot(work, 0, work, 2, size)
                 continue
@@ -97,6 +109,28 @@ def _score(
             for i in range(size):
                 intercept -= work[0, i] * origin[case, np.uintp(chosen[i])]
             combine(out, case, intercept, work[0], test, columns)
+
+
+@compiled_step
+def _leverages(
+    root: Floats,
+    order: Indices,
+    steps: Indices,
+    test: Floats,
+    chosen: Indices,
+    solved: Floats,
+    out: Floats,
+) -> None:
+    """|root⁻¹ x|² of every test row x at once, by forward substitution."""
+    for row in range(len(out)):
+        out[row] = 0
+    for step in steps:
+        own, column = root[order[step]], test[chosen[order[step]]]
+        combine(solved, step, 0.0, own, solved, steps[:step])
+        scale, new = 1 / own[step], solved[step]
+        for row in range(len(out)):
+            new[row] = (column[row] - new[row]) * scale
+            out[row] += new[row] * new[row]
 
 
 @compiled_apart

@@ -59,7 +59,7 @@ class Ridge(Foldwise):
         if self.robust:
             return _tuned(learnt, masks)
         if self.leave_out and self.leaves_out_itself():
-            return learnt.targets - _left_out_residuals(learnt, masks, self.penalty)
+            return learnt.targets - _left_out_residuals(learnt, masks, self.penalty, tuning=False)
         return learnt.equations.scores(masks, self.penalty, _TOLERANCE)
 
     def _tuned_alone(self, learnt: Learnt, sample: Sample, mask: Masks) -> Floats:
@@ -74,19 +74,17 @@ class LeastSquares(Ridge):
     penalty = 0.0
 
 
-def _left_out_residuals(learnt: Learnt, masks: Masks, penalty: float) -> Floats:
+def _left_out_residuals(learnt: Learnt, masks: Masks, penalty: float, tuning: bool) -> Floats:
     """A row's residual over one less its leverage (Allen 1974)."""
     leverages = np.empty((len(masks), len(learnt.weights)))
-    residuals = learnt.targets - learnt.own.scores(masks, penalty, _TOLERANCE, leverages)
+    fitted = learnt.own.scores(masks, penalty, _TOLERANCE, leverages, together=tuning)
     rest = 1 - learnt.weights * (leverages + 1 / learnt.total)
-    return residuals / np.maximum(rest, 1e-15)[:, None]
+    return (learnt.targets - fitted) / np.maximum(rest, 1e-15)[:, None]
 
 
 def _tuned(learnt: Learnt, masks: Masks) -> Floats:
-    losses = [
-        (np.square(_left_out_residuals(learnt, masks, penalty)) * learnt.weights).sum(axis=(1, 2))
-        for penalty in _PENALTIES
-    ]
+    residuals = (_left_out_residuals(learnt, masks, each, tuning=True) for each in _PENALTIES)
+    losses = [(np.square(each) * learnt.weights).sum(axis=(1, 2)) for each in residuals]
     best, equations = np.argmin(losses, axis=0), learnt.equations
     scores = np.empty((len(masks), len(equations.base), equations.test.shape[1]))
     for place in np.unique(best):
