@@ -1,5 +1,6 @@
 """A figure as PNG and PDF: the same bytes every time, whatever the user's matplotlibrc."""
 
+import gc
 import io
 import warnings
 from collections.abc import Iterable
@@ -60,6 +61,9 @@ def render_figure(figure: Figure, formats: Iterable[str]) -> dict[str, bytes]:
             output = io.BytesIO()
             canvas.savefig(output, format=kind, **_OPTIONS[kind])
             images[kind] = output.getvalue()
+    # A figure is full of cycles and holds megabytes of pixels, so a report would pile them up.
+    del canvas
+    gc.collect(1)
     return images
 
 
