@@ -30,7 +30,9 @@ from hbfs.scoring.knn.votes import list_rows, vote
 _MERGE_AT = 17  # queued rows
 _QUEUE = _MERGE_AT + LANES + GROUP
 _BUSY_ROWS = 2 * LANES**2  # for each neighbour; until then, most tiles hold a nearer row
-_MOST_ROWS_TO_ROUND = 2048  # the numbers of more would leave a distance too few bits
+# The numbers of more rows would leave a distance too few bits, unless k is so small that the
+# neighbours' distances lie far apart.
+_ROUND_TO_ROWS, _ROUND_TO_ROWS_TIMES_K = 2048, 2**14
 _CREDIT = 4  # blocks that rounding must serve for each that it leaves to a second scan
 # A shallower tile is summed sooner than it is stored and read, and more rows outgrow the cache.
 _MIRROR_FROM_DEPTH, _MIRROR_TO_ROWS = 16, 2048
@@ -91,6 +93,7 @@ def scan(
     store(numbers, rows, simd.splat_bits(_NO_ROW))  # those that only fill the last block
     # A vote needs only the last neighbour told from the next; a list needs them all in order.
     first_rank, credit = 1 if ordered else sought, _CREDIT
+    may_round = (rows <= _ROUND_TO_ROWS) | (rows * sought <= _ROUND_TO_ROWS_TIMES_K)
     for subset in range(len(masks)):
         choice = choose(masks, subset, feature, facts, True, chosen, scale)
         gather(train, choice, chosen, scale, tables.train)
@@ -102,7 +105,7 @@ def scan(
         whole = choice.reach < lossless
         credit += (lossless > 0) & (credit < 1) & (not whole)  # its near rows may still be whole
         for block in range(0, distinct, LANES):
-            rounds = (rows <= _MOST_ROWS_TO_ROUND) & (credit > 0) & (not whole)
+            rounds = may_round & (credit > 0) & (not whole)
             while True:
                 bits = row_bits if whole | rounds else 0
                 job = _Job(block, rows, choice.words, choice.depth, sought + rounds, bits, mirrored)

@@ -85,7 +85,7 @@ class Search:
     def _open_ways(self) -> list[int]:
         """Those besides the scan that some subset of this fold may take."""
         rows, tested, k, ways = self.rows, self.tested, self.k, []
-        if rows >= 4096 and tested >= 256 and k * k < 11 * rows:
+        if rows >= min(4096, 2000 * k) and tested >= 256 and k * k < 11 * rows:
             ways.append(TREE)
         if k >= 64 and 500 <= rows <= k * k // 2:
             ways.append(RANKING)
@@ -109,16 +109,18 @@ class Search:
         widths = [way for way in self._ways if way in WIDTHS]
         # Where rows repeat, the scan soon has k neighbours at no distance, and stops.
         pairs = distinct * (min(rows, 4 * self.k * distinct) if repeated else rows)
-        repays = pairs >= 256 * rows + 2048 * self.tested and size < rows.bit_length()
+        tree_cost = min(self.k, 2) * (128 * rows + 1024 * self.tested)  # in pairs
+        repays = pairs >= tree_cost and size < rows.bit_length()
         tree = [TREE] if repays and TREE in self._ways else []
-        if tree and rows >> size >= (1000 if widths else 400):
+        if tree and rows >> size >= (1500 if widths and size > 1 else 400):
             return tree
         if RANKING in self._ways and 8 * distinct > self.tested:
             return [RANKING]
-        if not widths or repeated or 2 * depth <= size or not 1 < size <= rows // 12:
+        enough = size > 1 and rows >= max(12 * size, (5000 + 1200 * self.k) // (size + 2))
+        if not widths or not enough or repeated or 2 * depth <= size:
             return []
         # Bytes leave more rows to measure. A sieve that gives up has met few columns that matter.
-        coarse = rows >= 500 * self.k and size <= 64
+        coarse = rows >= 500 * self.k and 2 < size <= 64
         return [width for width in widths if coarse or width > 8] + tree
 
     def _find(self, mask: Masks, ways: list[int]) -> Rows | None:

@@ -120,7 +120,9 @@ def _search(
                 )
                 continue
             distances = distances_to(low, child, test, start, size, manhattan)
-            near = simd.lanes_within(distances, splat(distance_of(worst)))
+            # A lone neighbour can only be the block's nearest, which spares most insertions.
+            limit = simd.least_lane(distances) if k == 1 else distance_of(worst)
+            near = simd.lanes_within(distances, splat(limit))
             while near:
                 lane = simd.first_lane(near)
                 row = first_row[np.uintp(child * LANES + lane)]
