@@ -86,8 +86,8 @@ def _insert_into_group(builder: Any, keys: Any, at: Any, before: Any, key: Any) 
 
 
 @compiled_inner
-def insert(keys: Indices, query: int, room: int, key: int) -> None:
-    """Into a test row's ascending keys, with no branch to mispredict."""
+def insert(keys: Indices, key: int) -> None:
+    """Into one test row's ascending keys, with no branch to mispredict."""
     before = np.intp(0)
-    for at in range(query * room, (query + 1) * room, GROUP):
+    for at in range(0, len(keys), GROUP):
         before = _insert_into_group(keys, at, before, key)

@@ -12,12 +12,14 @@ from hbfs.arrays import Indices, Singles
 from hbfs.scoring.intrinsics import call, operation
 from hbfs.scoring.jit import compiled_inner
 from hbfs.scoring.knn import simd, tiles
+from hbfs.scoring.knn.keys import ROW, insert
 from hbfs.scoring.knn.simd import ARRAY, INT, LANES, VECTOR, load, splat, store
 
 Words: TypeAlias = NDArray[np.int64]  # a row of bits for each subset
-UNIT = 2.0**-24 * 1.01  # what one float32 operation can be off by, with room for compounding
+ROUNDING = 2.0**-24 * 1.01  # what one float32 operation can be off by, with room for compounding
 TESTS = 10  # rows to a tile: enough sums to keep two units busy, few enough for AVX2's registers
 _TILE = types.UniTuple(VECTOR, TESTS)
+CHAINS = 4  # pairs that are measured together, since each sum waits for its last term
 STRETCH = 32  # columns at a time, so that they stay in cache and round little
 
 
@@ -75,11 +77,44 @@ def sum_pairs(
                     tile = _add_squared_gaps(tile, vector, table, at + blocks * LANES + first)
                 _add_to(sums, block * tests + first * LANES, tile)
                 line = min(line + 16, length - 1)
-    return (min(count, STRETCH) + count // STRETCH + 1) * UNIT
+    return (min(count, STRETCH) + count // STRETCH + 1) * ROUNDING
+
+
+@compiled_inner
+def measure(
+    table: Singles,
+    tests: int,
+    pairs: Indices,
+    count: int,
+    chosen: Indices,
+    size: int,
+    keys: Indices,
+) -> None:
+    """Offers each pair's row to its test row, at the distance as defined.
+
+    A pair is a test row's number above a training row's. The table has test rows from `tests` on.
+    """
+    for spare in range(CHAINS):
+        pairs[count + spare] = 0
+    for first in range(0, count, CHAINS):
+        p, q, r, s = pairs[first], pairs[first + 1], pairs[first + 2], pairs[first + 3]
+        a = b = c = d = np.float32(0)
+        for place in range(size):
+            at = table, tests, np.uintp(chosen[place])
+            a, b = _add_square(a, _gap(p, *at)), _add_square(b, _gap(q, *at))
+            c, d = _add_square(c, _gap(r, *at)), _add_square(d, _gap(s, *at))
+        for i in range(min(CHAINS, count - first)):
+            pair = pairs[first + i]
+            insert(keys[pair >> 32], simd.bits_of((a, b, c, d)[i]) << 32 | pair & ROW)
+
+
+@compiled_inner
+def _gap(pair: int, table: Singles, tests: int, column: int) -> np.float32:
+    return table[np.uintp(tests + (pair >> 32)), column] - table[np.uintp(pair & ROW), column]
 
 
 @operation(types.float32(types.float32, types.float32))
-def add_square(builder: Any, total: Any, gap: Any) -> Any:
+def _add_square(builder: Any, total: Any, gap: Any) -> Any:
     return call(builder, "llvm.fma.f32", gap, gap, total)
 
 

@@ -16,13 +16,13 @@ def rank_all(
     train: Singles, test: Singles, size: int, rows: int, k: int, manhattan: bool, keys: Indices
 ) -> None:
     """Fills k keys for each test row."""
-    lists, step = keys.reshape(len(test) // size, -1), max(1, _KEYS_AT_ONCE // rows)
+    step = max(1, _KEYS_AT_ONCE // rows)
     every = np.empty((step, len(train) // size), np.intp)
-    for first in range(0, len(lists), step):
-        some = every[: len(lists) - first]
+    for first in range(0, len(keys), step):
+        some = every[: len(keys) - first]
         _fill(train, test, size, first, manhattan, some)
         some[:, :rows].partition(k - 1)
-        lists[first : first + step, :k] = np.sort(some[:, :k])
+        keys[first : first + step, :k] = np.sort(some[:, :k])
 
 
 @compiled

@@ -3,6 +3,8 @@
 Every number here is where two ways drew level on normal columns, and decides only the speed.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from hbfs.arrays import Floats, Indices, Masks
@@ -42,7 +44,7 @@ class Search:
         self._classes = 0 if regression else int(targets[targets.argmax()]) + 1
         self._ways = self._open_ways()
         self._wide: Wide | None = None
-        ballots = None if self._ways else ballots_of(targets, self._classes, k)
+        ballots = ballots_of(targets, self._classes, k)
         self._scan_votes = ballots is not None
         shape = self.rows, self.tested, k, leave_out, manhattan or None, self._classes
         self._fold = *self.packed, feature, _NO_BALLOTS if ballots is None else ballots, *shape
@@ -57,14 +59,17 @@ class Search:
 
     def predict(self, masks: Masks, predictions: Floats, first: int = 0) -> None:
         """Each mask's plain votes or means, into the columns of `predictions` from `first` on."""
-        if self._scan_votes:
+        if not self._scan_votes:
+            self._tally(self.neighbours(masks, not self._classes), predictions, first)
+        elif not self._ways:
             scan(*self._fold, masks, predictions, first, _NO_ROWS, False)
-            return
-        regression = not self._classes
-        found, answers = self.neighbours(masks, regression), np.empty((len(masks), self.tested))
-        no_shares = np.empty((0, 0, self._classes))
-        tally(found, self.k, self.targets, np.ones(self.rows), regression, answers, no_shares)
-        predictions[:, first : first + self.tested] = answers
+        else:
+            for subset, mask in enumerate(masks):
+                one = slice(subset, subset + 1)
+                if (found := self._find(mask, self._plan(mask))) is None:
+                    scan(*self._fold, masks[one], predictions[one], first, _NO_ROWS, False)
+                else:
+                    self._tally(found, predictions[one], first)
 
     def neighbours(self, masks: Masks, ordered: bool = True) -> Rows:
         """Nearest first. Without `ordered`, any rows with the same targets, which is quicker."""
@@ -81,6 +86,16 @@ class Search:
             else:
                 lists[subset] = found
         return lists.ravel()
+
+    def _tally(self, found: Rows, predictions: Floats, first: int) -> None:
+        answers, (weights, shares) = np.empty((len(predictions), self.tested)), self._plain
+        tally(found, self.k, self.targets, weights, not self._classes, answers, shares)
+        predictions[:, first : first + self.tested] = answers
+
+    @cached_property
+    def _plain(self) -> tuple[Floats, Floats]:
+        """Equal weights, and no room for the classes' shares."""
+        return np.ones(self.rows), np.empty((0, 0, self._classes))
 
     def _open_ways(self) -> list[int]:
         """Those besides the scan that some subset of this fold may take."""
@@ -137,8 +152,8 @@ class Search:
             keys = empty_keys(1, len(test) // size, sought)
             if way in (TREE, RANKING):
                 search = search_tree if way == TREE else rank_all
-                search(train, test, size, self.rows, sought, self.manhattan, keys.ravel())
-            elif not sieve(train, test, size, self.rows, sought, way, keys.ravel()):
+                search(train, test, size, self.rows, sought, self.manhattan, keys[0])
+            elif not sieve(train, test, size, self.rows, sought, way, keys[0]):
                 continue
             return rows_of(keys[:, : self.tested], self.k, self.leave_out)
         return None

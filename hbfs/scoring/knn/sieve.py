@@ -196,7 +196,7 @@ def _measure(
 
     A round serves one lane of each, since a loop over the lanes would mispredict.
     """
-    visits, room = 0, len(keys) * size // len(test)
+    visits = 0
     while pending:
         visits, kept = visits + pending, 0
         for place in range(pending):
@@ -211,11 +211,11 @@ def _measure(
                 found = simd.first_lane(near)
                 row = other * LANES + found
                 key = simd.bits_in(distances, found) << 32 | row
-                insert(keys, query, room, key if row < rows else NO_KEY)
+                insert(keys[np.uintp(query)], key if row < rows else NO_KEY)
                 near &= near - 1
                 if not near:
                     break
         pending = kept
     for lane in range(LANES):
-        limits[lane] = distance_of(keys[np.uintp((block * LANES + lane) * room + k - 1)])
+        limits[lane] = distance_of(keys[np.uintp(block * LANES + lane), np.uintp(k - 1)])
     return visits

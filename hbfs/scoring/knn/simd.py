@@ -4,7 +4,7 @@ Arrays are flat and nothing checks their bounds. Vectors and arrays of float32 a
 numbers, such as those of rows, as raw bits: one type compiles sooner than two.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from llvmlite import binding, ir
@@ -81,7 +81,7 @@ def splat(builder: Any, value: Any) -> Any:
 
 @operation(VECTOR(types.int32))
 def splat_bits(builder: Any, bits: Any) -> Any:
-    return broadcast(builder, builder.bitcast(bits, ir.FloatType()))
+    return builder.bitcast(broadcast(builder, bits), FLOATS)
 
 
 @operation(VECTOR(ARRAY, types.intp))
@@ -106,35 +106,46 @@ def take(builder: Any, array: Any, at: Any, depth: Any, rows: Any) -> Any:
     return taken
 
 
-@operation(VECTOR(VECTOR, VECTOR, VECTOR))
-def fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    """a · b + c, rounded once."""
-    return call(builder, f"llvm.fma.v{LANES}f32", a, b, c)
+def _lanewise(operands: int, emit: Callable[..., Any]) -> Any:
+    return operation(VECTOR(*[VECTOR] * operands))(emit)
+
+
+def _named(operands: int, name: str) -> Any:
+    """One of LLVM's functions of floats."""
+    return _lanewise(operands, lambda builder, *v: call(builder, f"llvm.{name}.v{LANES}f32", *v))
+
+
+def _on_bits(emit: Callable[..., Any]) -> Any:
+    """Of two vectors of 32-bit integers."""
+    return _lanewise(2, lambda b, *v: b.bitcast(emit(b, *as_ints(b, *v)), FLOATS))
+
+
+def select(builder: Any, order: str, a: Any, b: Any, *either: Any) -> Any:
+    """The first of `either` where a and b are in that order, else the second; by default a or b."""
+    return builder.select(builder.fcmp_ordered(order, a, b), *either or (a, b))
+
+
+plus, minus = _lanewise(2, ir.IRBuilder.fadd), _lanewise(2, ir.IRBuilder.fsub)
+times, over = _lanewise(2, ir.IRBuilder.fmul), _lanewise(2, ir.IRBuilder.fdiv)
+fma = _named(3, "fma")  # a · b + c, rounded once
+absolute, root, rounded = _named(1, "fabs"), _named(1, "sqrt"), _named(1, "rint")
+lesser = _lanewise(2, lambda builder, *v: select(builder, "<", *v))
+greater = _lanewise(2, lambda builder, *v: select(builder, ">", *v))
+if_less = _lanewise(4, lambda builder, *v: select(builder, "<", *v))  # (a, b, then, otherwise)
+if_equal = _lanewise(4, lambda builder, *v: select(builder, "==", *v))
+bit_and, bit_or = _on_bits(ir.IRBuilder.and_), _on_bits(ir.IRBuilder.or_)
+add_bits, subtract_bits = _on_bits(ir.IRBuilder.add), _on_bits(ir.IRBuilder.sub)
+least_bits = _on_bits(lambda builder, *v: call(builder, f"llvm.smin.v{LANES}i32", *v))
 
 
 @operation(VECTOR(VECTOR, VECTOR, VECTOR, VECTOR))
-def if_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
-
-
-@operation(VECTOR(VECTOR, VECTOR, VECTOR, VECTOR))
-def if_equal(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("==", a, b), then, otherwise)
+def if_same_bits(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.icmp_signed("==", *as_ints(builder, a, b)), then, otherwise)
 
 
 @operation(types.boolean(VECTOR, VECTOR))
 def any_less(builder: Any, a: Any, b: Any) -> Any:
     return some_lane_less(builder, a, b)
-
-
-@operation(VECTOR(VECTOR, VECTOR))
-def bit_and(builder: Any, a: Any, b: Any) -> Any:
-    return builder.bitcast(builder.and_(*as_ints(builder, a, b)), FLOATS)
-
-
-@operation(VECTOR(VECTOR, VECTOR))
-def bit_or(builder: Any, a: Any, b: Any) -> Any:
-    return builder.bitcast(builder.or_(*as_ints(builder, a, b)), FLOATS)
 
 
 @operation(types.int32(VECTOR))
@@ -150,60 +161,10 @@ def hashed(builder: Any, code: Any, values: Any) -> Any:
     return builder.bitcast(builder.xor(mixed, builder.lshr(mixed, INTS(17))), FLOATS)
 
 
-@operation(VECTOR(VECTOR, VECTOR, VECTOR, VECTOR))
-def if_same_bits(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    return builder.select(builder.icmp_signed("==", *as_ints(builder, a, b)), then, otherwise)
-
-
 @operation(VECTOR(types.int32))
 def count_from(builder: Any, first: Any) -> Any:
     """Consecutive integers, as raw bits."""
     return builder.bitcast(builder.add(broadcast(builder, first), INTS(list(range(LANES)))), FLOATS)
-
-
-@operation(VECTOR(VECTOR, VECTOR))
-def plus(builder: Any, a: Any, b: Any) -> Any:
-    return builder.fadd(a, b)
-
-
-@operation(VECTOR(VECTOR, VECTOR))
-def minus(builder: Any, a: Any, b: Any) -> Any:
-    return builder.fsub(a, b)
-
-
-@operation(VECTOR(VECTOR, VECTOR))
-def times(builder: Any, a: Any, b: Any) -> Any:
-    return builder.fmul(a, b)
-
-
-@operation(VECTOR(VECTOR, VECTOR))
-def over(builder: Any, a: Any, b: Any) -> Any:
-    return builder.fdiv(a, b)
-
-
-@operation(VECTOR(VECTOR, VECTOR))
-def lesser(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
-
-
-@operation(VECTOR(VECTOR, VECTOR))
-def greater(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
-
-
-@operation(VECTOR(VECTOR))
-def absolute(builder: Any, vector: Any) -> Any:
-    return call(builder, f"llvm.fabs.v{LANES}f32", vector)
-
-
-@operation(VECTOR(VECTOR))
-def root(builder: Any, vector: Any) -> Any:
-    return call(builder, f"llvm.sqrt.v{LANES}f32", vector)
-
-
-@operation(VECTOR(VECTOR))
-def rounded(builder: Any, vector: Any) -> Any:
-    return call(builder, f"llvm.rint.v{LANES}f32", vector)
 
 
 @operation(VECTOR(VECTOR))
@@ -240,21 +201,6 @@ def bit_length(builder: Any, number: Any) -> Any:
     return builder.sub(number.type(64), builder.ctlz(number, ir.IntType(1)(0)))
 
 
-@operation(VECTOR(VECTOR, VECTOR))
-def add_bits(builder: Any, a: Any, b: Any) -> Any:
-    return builder.bitcast(builder.add(*as_ints(builder, a, b)), FLOATS)
-
-
-@operation(VECTOR(VECTOR, VECTOR))
-def subtract_bits(builder: Any, a: Any, b: Any) -> Any:
-    return builder.bitcast(builder.sub(*as_ints(builder, a, b)), FLOATS)
-
-
-@operation(VECTOR(VECTOR, VECTOR))
-def least_bits(builder: Any, a: Any, b: Any) -> Any:
-    return builder.bitcast(call(builder, f"llvm.smin.v{LANES}i32", *as_ints(builder, a, b)), FLOATS)
-
-
 @operation(VECTOR(VECTOR, types.int32, types.int32))
 def field(builder: Any, vector: Any, start: Any, width: Any) -> Any:
     """The number in `width` bits from `start` up, as a float."""
@@ -277,7 +223,7 @@ def _across(builder: Any, order: str, vector: Any) -> Any:
     """The lane that comes first in that order, by halves."""
     for step in (8, 4, 2, 1)[LANES == 8 :]:
         other = builder.shuffle_vector(vector, vector, INTS([i ^ step for i in range(LANES)]))
-        vector = builder.select(builder.fcmp_ordered(order, vector, other), vector, other)
+        vector = select(builder, order, vector, other)
     return builder.extract_element(vector, INT(0))
 
 

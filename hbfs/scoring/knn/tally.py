@@ -22,19 +22,19 @@ def tally(
     votes, at = np.zeros(max(1, shares.shape[2])), 0
     for subset in range(subsets):
         for row in range(rows):
-            total, winner, most = 0.0, 0.0, -1.0
+            total, winner, most = 0.0, 0.0, 0.0
             for place in range(at, at + k):
                 other = neighbours[np.uintp(place)]
-                total += weights[other]
+                target, weight = targets[other], weights[other]
+                total += weight
                 if regression:
-                    winner += weights[other] * targets[other]
-                else:
-                    votes[np.uintp(targets[other])] += weights[other]
-            at += k
-            for label in range(0 if regression else len(votes)):
-                if votes[label] > most:
-                    winner, most = label, votes[label]
-                if len(shares):
-                    shares[subset, row, label] = votes[label] / total
-                votes[label] = 0
-            predictions[subset, row] = winner / total if regression else winner
+                    winner += weight * target
+                    continue
+                count = votes[np.uintp(target)] = votes[np.uintp(target)] + weight
+                leads = (count > most) | ((count == most) & (target < winner))
+                winner, most = target if leads else winner, max(most, count)
+            for label in range(len(votes) if len(shares) and not regression else 0):
+                shares[subset, row, label] = votes[label] / total
+            for place in range(at, at if regression else at + k):
+                votes[np.uintp(targets[neighbours[np.uintp(place)]])] = 0
+            predictions[subset, row], at = winner / total if regression else winner, at + k

@@ -19,6 +19,7 @@ from hbfs.scoring.knn.simd import (
     VECTOR,
     as_ints,
     broadcasts,
+    select,
     some_lane_less,
     vectors_at,
 )
@@ -126,7 +127,7 @@ def least(builder: Any, tile: Any) -> Any:
     vectors = unpack_tuple(builder, tile)
     while len(vectors) > 1:
         pairs = zip(vectors[::2], vectors[1::2], strict=True)
-        vectors = [builder.select(builder.fcmp_ordered("<", a, b), a, b) for a, b in pairs]
+        vectors = [select(builder, "<", a, b) for a, b in pairs]
     return vectors[0]
 
 

@@ -90,7 +90,6 @@ def _search(
     )
     _build(train, order, size, starts, levels, low, high, first_row)
     away, nodes = aligned(levels * LANES), np.empty(levels, np.intp)
-    room = len(keys) // len(asked)
     for query in asked:
         start, level, worst = start_of(query, size), levels - 1, NO_KEY
         nodes[level] = 0
@@ -126,9 +125,9 @@ def _search(
             while near:
                 lane = simd.first_lane(near)
                 row = first_row[np.uintp(child * LANES + lane)]
-                insert(keys, query, room, simd.bits_in(distances, lane) << 32 | row)
+                insert(keys[np.uintp(query)], simd.bits_in(distances, lane) << 32 | row)
                 near &= near - 1
-            worst = keys[np.uintp(query * room + k - 1)]
+            worst = keys[np.uintp(query), np.uintp(k - 1)]
 
 
 @compiled_inner

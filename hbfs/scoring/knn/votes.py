@@ -55,9 +55,8 @@ def vote(
         counters = take(found, 0, depth, place) if moved else load(found, block * depth)
         if leave_out:
             skipped = take(found, (depth - 1) * LANES, depth, place if moved else own)
-            counters = simd.subtract_bits(
-                counters, take(ballots, 0, 1, simd.least_bits(own, skipped))
-            )
+            skipped = simd.least_bits(own, skipped)
+            counters = simd.subtract_bits(counters, take(ballots, 0, 1, skipped))
         winner = most = zero
         for label in range(classes):
             count = simd.field(counters, label * width, width)
@@ -79,6 +78,7 @@ def list_rows(
     for query in range(tested):
         at = start_of(np.intp(bits_of(places[query])) if moved else query, k + leave_out + 1)
         itself, first = query if leave_out else -1, (subset * tested + query) * k
-        for rank in range(first, first + k):
-            at += LANES * (bits_of(found[np.uintp(at)]) == itself)
-            neighbours[np.uintp(rank)], at = bits_of(found[np.uintp(at)]), at + LANES
+        skip = 0
+        for rank in range(k):
+            skip |= LANES * (bits_of(found[np.uintp(at + rank * LANES)]) == itself)
+            neighbours[np.uintp(first + rank)] = bits_of(found[np.uintp(at + rank * LANES + skip)])
