@@ -83,3 +83,8 @@ def compiled_inner(function: Callable[..., Any], inline: bool = True) -> Any:
 def compiled_step(function: Callable[..., Any]) -> Any:
     """For an inner one that is too long to inline."""
     return compiled_inner(function, inline=False)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Pasted into its callers, for one that mostly calls others: each level compiles all below."""
+    return njit(function, inline="always")

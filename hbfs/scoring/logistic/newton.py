@@ -16,7 +16,7 @@ import numpy as np
 from hbfs.arrays import Floats, Indices, Masks
 from hbfs.scoring.algebra import add, choose, combine, dot, factor, fill, solve
 from hbfs.scoring.elementary import exp, log
-from hbfs.scoring.jit import compiled_entry, compiled_step
+from hbfs.scoring.jit import compiled_entry, compiled_step, inlined
 
 _MOST_STEPS, _MOST_ROUNDS, _MOST_HALVINGS = 100, 500, 40
 _CONVERGED = 1e-9  # the fall in loss that a step promises, where a row weighs 1
@@ -120,7 +120,7 @@ def _fit_each(
         _combine(test, fit.chosen[:size], beta, scores[subset])
 
 
-@compiled_step
+@inlined
 def _find_step(fit: _Fit, blocks: _Blocks, size: int, vectors: Floats, unit: float) -> float:
     """Solves Hessian · step = gradient, more exactly as that shrinks. Returns their product."""
     residual, step = vectors[1], vectors[2]  # the gradient is used up
@@ -237,7 +237,7 @@ def _apply_hessian(fit: _Fit, size: int, direction: Floats, target: Floats) -> N
     _gather(fit, size, direction, target)
 
 
-@compiled_step
+@inlined
 def _combine(table: Floats, chosen: Indices, beta: Floats, target: Floats) -> None:
     for output in range(len(beta)):
         combine(target, output, 0.0, beta[output], table, chosen)
