@@ -6,7 +6,6 @@ from typing import Protocol
 from hbfs.arrays import Floats, Masks
 from hbfs.data.dataset import Dataset
 from hbfs.errors import HbfsError
-from hbfs.scoring.compiled import CompiledScorer
 from hbfs.scoring.folds import Fold
 from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.targets import class_count
@@ -43,6 +42,8 @@ def make_scorer(
     name = built_in_model(dataset, settings)
     model = make_model(name, dataset, folds, settings) if name else None
     if model and is_measure(settings.scoring):
+        from hbfs.scoring.compiled import CompiledScorer  # deferred, as planning needs no Numba
+
         return CompiledScorer(dataset, folds, settings.scoring, model)
     # Deferred, since scikit-learn takes longer to import than a small study takes to run.
     from hbfs.scoring.estimator.scorer import EstimatorScorer

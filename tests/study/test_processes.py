@@ -204,3 +204,12 @@ def test_a_read_only_install_works_and_a_read_only_folder_is_refused():
     assert {site, *site.rglob("*")} == set(paths)
     hbfs(f"{command} --out usual")
     assert outcomes("s") == outcomes("usual")
+
+
+def test_a_finished_study_resumes_without_loading_numba():
+    command = f"run --algo hbcssdbo {GRID} --runs 1 --out s"
+    hbfs(command)
+    imports = finished(command, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "0 computed" in imports
+    assert "numpy" in imports
+    assert "numba" not in imports
