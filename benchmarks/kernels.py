@@ -1,12 +1,7 @@
 """`knn_error` against scikit-learn, SciPy, faiss and a NumPy matrix product."""
 
-import json
-import os
-import subprocess
-import sys
 from collections.abc import Callable, Iterable
 from functools import partial
-from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
@@ -92,13 +87,7 @@ def tall(bench: Bench) -> None:
 
 
 def folds(bench: Bench) -> None:
-    checkouts = [Path(__file__).parents[1], *filter(None, [bench.older])]
-    names = FOLDED[:1] if bench.quick else FOLDED
-    command = [sys.executable, "-P", Path(__file__).with_name("folds_run.py"), *names]
-    timed = [
-        json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(checkout)}))
-        for checkout in checkouts
-    ]
+    timed = bench.in_checkouts("folds_run.py", *FOLDED[:1] if bench.quick else FOLDED)
     header, rows = ["Dataset", "Five folds", "Leave one out"], {}
     for name, ours in timed[0].items():
         rows[name] = [1e6 * seconds for seconds in ours["seconds"]]
