@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.bench import Bench, paper_run, synthetic
+from benchmarks.bench import Bench, paper_run, save, synthetic
 from benchmarks.kernels import at_least_each, one_by_one, with_mean
 from benchmarks.peers import SKLEARN_METHODS, Task, sklearn_error
 from hbfs import load_dataset
@@ -89,7 +89,7 @@ def wide(bench: Bench) -> None:
     names = WIDE_SWARMS[:1] if bench.quick else WIDE_SWARMS
     dataset = synthetic(100, 100 if bench.quick else 10_000)
     with TemporaryDirectory() as folder:
-        np.savez(table := Path(folder, "wide.npz"), X=dataset.X, y=dataset.y)
+        table = save(dataset, Path(folder, "wide.csv"))
         ours, *older = bench.in_checkouts("wide_run.py", table, *names)
     rows = {name: [ours[name]["seconds"]] for name in names}
     for other, name in product(older, names):

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from hbfs import run_study
+from hbfs import load_dataset, run_study
 
 RUNS = 3
 
@@ -28,4 +28,5 @@ def measure(algorithm, table):
 
 
 if __name__ == "__main__":
-    print(json.dumps({algorithm: measure(algorithm, sys.argv[1]) for algorithm in sys.argv[2:]}))
+    wide = load_dataset(sys.argv[1])
+    print(json.dumps({algorithm: measure(algorithm, wide) for algorithm in sys.argv[2:]}))
