@@ -1,6 +1,7 @@
 """`hbfs select`."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -50,12 +51,15 @@ def command(
 
     FILE is anything that `hbfs inspect` reads.
     """
+    from joblib import cpu_count
+
     from hbfs.data.options import ReadOptions
     from hbfs.report.render.terminal import print_document
     from hbfs.report.select.answer import selection_document
     from hbfs.report.select.output_paths import check_outputs
     from hbfs.report.select.reduced_table import reduced_columns, write_reduced_table
     from hbfs.report.select.verdict import verdict
+    from hbfs.scoring.compile_ahead import compiling_ahead
     from hbfs.select.api import select_features
 
     check_outputs(user_path(source), out, html, [reading.get("test"), reading.get("labels")])
@@ -65,7 +69,10 @@ def command(
     for note in read.notes if as_json else remarks:
         echo(note, err=as_json)
     kept = [read.dataset.feature_names[feature] for feature in read.features(keep)]
-    with progress_bar("Searching") as progress:
+    # The default search needs its additive model last, so another core has time to compile it.
+    spare_core = options["algorithm"] is None and (options["jobs"] or cpu_count()) > 1
+    ahead = compiling_ahead("additive", read.dataset.regression) if spare_core else nullcontext()
+    with ahead, progress_bar("Searching") as progress:
         selection = select_features(read.dataset, keep=kept, progress=progress, **options)
 
     # Files first: a closed pipe must not cost them. A failed write must not cost the answer.

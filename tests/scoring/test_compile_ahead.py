@@ -1,0 +1,19 @@
+import subprocess
+from unittest.mock import patch
+
+import numba
+import pytest
+
+from hbfs.scoring.compile_ahead import compiling_ahead
+
+
+@pytest.mark.parametrize("regression", [False, True])
+def test_one_process_starts_at_the_first_compilation_and_ends_with_the_block(regression):
+    with patch("subprocess.Popen") as start, compiling_ahead("additive", regression):
+        start.assert_not_called()
+        for function in (lambda: 1, lambda: 2):
+            numba.njit(function)()
+        start.assert_called_once()
+        start.return_value.kill.assert_not_called()
+    start.return_value.kill.assert_called_once()
+    subprocess.run(start.call_args.args[0], check=True)
