@@ -34,8 +34,8 @@ class Driver:
         self.mask = np.zeros(problem.features, dtype=np.bool_)  # of equally fit ones, the smallest
         self.fitness, self.size, self.first_size = math.inf, 0, 0
         self.curve: list[Improvement] = []  # every fall of the best fitness, so a step function
-        self._memo = Memo(problem.features, problem.budget)
         self._weights = float(problem.alpha), fitness_of(0.0, 1, problem)  # of error, and of size
+        self._memo = Memo(problem.features, problem.budget, self._weights)
         self._least_errors = np.full(problem.features + 1, np.inf)
 
     def drive(
@@ -64,15 +64,15 @@ class Driver:
         """Each subset's fitness or, with `both`, its error and size."""
         memo, spent = self._memo, self.evaluations
         latest = memo.count - 1  # the number of the last subset that it knew
-        numbers = memo.look_up(masks, self.errors)
-        fitness, improving = memo.weigh(numbers, *self._weights, self._least_errors)
+        fitness, improving = memo.evaluate(masks, self.errors, self._least_errors)
         for row in improving:
-            number = numbers.item(row)
+            number = memo.numbers.item(row)
             distinct = self.distinct + number - latest
             self.record(masks[row], memo.errors.item(number), spent + row + 1, distinct)
         self.evaluations += len(masks)
         self.distinct += memo.count - 1 - latest
         if both:
+            numbers = memo.numbers[: len(masks)]
             sizes = np.where(numbers, memo.sizes(numbers), self.problem.features)
             return np.column_stack([memo.errors[numbers], sizes])
         return fitness

@@ -18,45 +18,56 @@ _GOLDEN = 0x9E3779B97F4A7C15 - 2**64  # Fibonacci hashing's multiplier
 
 
 class Memo:
-    def __init__(self, features: int, expected: int) -> None:
-        self.count = 1
-        self.errors = np.ones(min(expected, 4096) + 1)  # by number
-        self._entries = np.zeros((len(self.errors), _BITS + (features + 63) // 64), np.int64)
-        self._improving = np.empty(len(self.errors), np.intp)
+    def __init__(self, features: int, expected: int, weights: tuple[float, float]) -> None:
+        """The fitness is `weights` times a subset's error and size."""
+        self.count, self._weights = 1, weights
         self._chains = np.zeros(min(2 << int(expected).bit_length(), _MOST_CHAINS), np.int32)
+        self._entries = np.zeros((1, _BITS + (features + 63) // 64), np.int64)
+        self.errors, self._fitness = np.ones(1), np.full(1, EMPTY_FITNESS)  # by number
+        self._make_room(min(expected, 4096) + 1)
 
-    def look_up(self, masks: Masks, score: Callable[[Masks], Floats]) -> Indices:
-        """Each mask's number, once the new ones have been scored."""
-        known, room = self.count, self.count + len(masks)
-        if room > len(self.errors):
-            self.errors = np.resize(self.errors, 2 * room)
-            self._improving = np.empty(2 * room, np.intp)
-            self._entries = np.resize(self._entries, (2 * room, self._entries.shape[1]))
-        numbers, new = np.empty(len(masks), np.intp), np.empty(masks.shape, np.bool_)
-        self.count = _look_up(masks, self._chains, self._entries, known, numbers, new)
-        if self.count > known:
-            self.errors[known : self.count] = score(new[: self.count - known])
-        return numbers
+    def _make_room(self, subsets: int) -> None:
+        self._entries, self.errors, self._fitness = (
+            np.concatenate([kept, np.empty((subsets - len(kept), *kept.shape[1:]), kept.dtype)])
+            for kept in (self._entries, self.errors, self._fitness)
+        )
+        self.numbers = np.empty(subsets, np.intp)  # of the latest batch's rows, and then unused
+        self._rows = np.empty(subsets, np.intp)
+
+    def evaluate(
+        self, masks: Masks, score: Callable[[Masks], Floats], least_errors: Floats
+    ) -> tuple[Floats, list[int]]:
+        """Each mask's fitness, and the rows that in turn lower their size's least error."""
+        known, fitness = self.count, np.empty(len(masks))
+        if known + len(masks) > len(self.errors):
+            self._make_room(2 * (known + len(masks)))
+        entries, numbers, rows = self._entries, self.numbers, self._rows
+        new = _look_up(masks, self._chains, entries, known, self._fitness, numbers, rows, fitness)
+        if not new:
+            return fitness, []
+        self.count += new
+        self.errors[known : known + new] = score(masks.take(rows[:new], 0))
+        given = numbers, entries, self.errors, *self._weights
+        improving = _weigh(*given, least_errors, self._fitness, fitness, rows)
+        return fitness, rows[:improving].tolist()
 
     def sizes(self, numbers: Indices) -> Indices:
         return self._entries[:, _SIZE][numbers]
 
-    def weigh(
-        self, numbers: Indices, alpha: float, per_feature: float, least_errors: Floats
-    ) -> tuple[Floats, list[int]]:
-        """Each subset's fitness, and the rows that in turn lower their size's least error."""
-        fitness, rows = np.empty(len(numbers)), self._improving
-        found = _weigh(
-            numbers, self._entries, self.errors, alpha, per_feature, least_errors, fitness, rows
-        )
-        return fitness, rows[:found].tolist() if found else []
-
 
 @compiled_entry
 def _look_up(
-    masks: Masks, chains: Indices, entries: Indices, count: int, numbers: Indices, new: Masks
+    masks: Masks,
+    chains: Indices,
+    entries: Indices,
+    known: int,
+    known_fitness: Floats,
+    numbers: Indices,
+    new_rows: Indices,
+    fitness: Floats,
 ) -> int:
-    known, features, end = count, masks.shape[1], entries.shape[1]
+    """Numbers each mask, and fills in the known ones' fitness. Returns how many are new."""
+    count, features, end = known, masks.shape[1], entries.shape[1]
     for row in range(len(masks)):
         # The mask goes into the first free entry, which it keeps only if it is new.
         size = hashed = 0
@@ -79,12 +90,11 @@ def _look_up(
             number = entries[number, _NEXT]
         if size and not number:
             entries[count, _NEXT], entries[count, _SIZE] = chains[chain], size
-            for feature in range(features):
-                new[count - known, feature] = masks[row, feature]
+            new_rows[count - known] = row
             chains[chain] = number = count
             count += 1
-        numbers[row] = number
-    return count
+        numbers[row], fitness[row] = number, known_fitness[number]
+    return count - known
 
 
 @compiled_entry
@@ -95,14 +105,17 @@ def _weigh(
     alpha: float,
     per_feature: float,
     least_errors: Floats,
+    known_fitness: Floats,
     fitness: Floats,
     improving: Indices,
 ) -> int:
     found = 0
-    for row in range(len(numbers)):
-        error, size = errors[numbers[row]], entries[numbers[row], _SIZE]
-        fitness[row] = alpha * error + per_feature * size if size else EMPTY_FITNESS
-        if size and error < least_errors[size]:
-            least_errors[size], improving[found] = error, row
-            found += 1
+    for row in range(len(fitness)):
+        number = numbers[row]
+        if number:
+            error, size = errors[number], entries[number, _SIZE]
+            fitness[row] = known_fitness[number] = alpha * error + per_feature * size
+            if error < least_errors[size]:
+                least_errors[size], improving[found] = error, row
+                found += 1
     return found
