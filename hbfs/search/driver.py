@@ -120,8 +120,8 @@ def drive(
 
 @contextmanager
 def _search(optimizer: Optimizer, problem: Problem, rng: np.random.Generator) -> Iterator[Search]:
-    """A built-in swarm draws its numbers from a tape; any other gets NumPy's own generator."""
-    taped = isinstance(optimizer, Swarm)
+    """A built-in swarm draws from a tape. Any other, even its subclass, gets NumPy's generator."""
+    taped = isinstance(optimizer, Swarm) and type(optimizer).__module__.startswith("hbfs.search.")
     with loops.stream.reading_ahead(rng) if taped else nullcontext(rng) as draws:
         search = optimizer.search(problem, draws)
         if not isinstance(search, Generator):

@@ -71,8 +71,9 @@ class BitSwarm(Swarm):
 
         Otherwise a small swarm on a narrow table could end without any subset to return.
         """
+        start = np.empty(problem.shape)  # compiled moves overwrite it, and trust its type and shape
         while True:
-            start = self.first_positions(problem, rng)
+            start[:] = self.first_positions(problem, rng)
             cuts = draw_cuts(self.transfer, start, rng)
             if (start[0] >= cuts[0]).any():
                 return self.visit(start, cuts)

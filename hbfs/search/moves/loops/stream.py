@@ -15,7 +15,10 @@ _MANY = 4096  # draws at once, which repay a tape's start and end
 
 
 class Stream(np.random.Generator):
-    """Uniform and normal draws come from a tape. Any other first catches NumPy up with it."""
+    """Uniform and normal draws come from a tape. Any other first catches NumPy up with it.
+
+    For built-in code only: it checks no arguments, and a copy of it lags behind the tape.
+    """
 
     def __init__(self, bits: np.random.PCG64) -> None:
         super().__init__(bits)
