@@ -12,10 +12,10 @@ from numba.core.types import unliteral
 from hbfs import clock
 from hbfs.resources import source_digest
 
-# The files whose compiled functions are called from other files.
-_CALLEES = [
+# The files that shape other files' compiled code, by functions, constants or options.
+SHARED_SOURCES = [
     *(f"search/moves/loops/{name}.py" for name in ("tape", "draws")),
-    *(f"scoring/{name}.py" for name in ("intrinsics", "elementary", "algebra")),
+    *(f"scoring/{name}.py" for name in ("jit", "intrinsics", "elementary", "algebra")),
     *(f"scoring/knn/{name}.py" for name in ("simd", "packing", "gather", "nearest")),
     *(f"scoring/knn/{name}.py" for name in ("tiles", "network", "votes", "repeats")),
     *(f"scoring/knn/{name}.py" for name in ("products", "keys", "pairs")),
@@ -53,7 +53,7 @@ event.register("numba:compiler_lock", _PauseClock())
 def compiled(function: Callable[..., Any], inline: bool = True, **options: Any) -> Any:
     """Compiled on first use, free of the GIL, and cached on disk where a folder is writable."""
     # Numba notices edits to the function's own file only; its cache is filed under this name.
-    function.__qualname__ += "_" + source_digest(*_CALLEES)
+    function.__qualname__ += "_" + source_digest(*SHARED_SOURCES)
     options |= {"nogil": True, "forceinline": inline, "no_cfunc_wrapper": True}
     dispatcher: Any = njit(function, error_model="numpy", **options)
     with suppress(RuntimeError):  # no folder is writable
