@@ -3,7 +3,7 @@
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from hbfs.spec.settings import Settings
 @contextmanager
 def compiling_ahead(model: str, regression: bool) -> Iterator[None]:
     """The process starts only if something needs compiling, and does not outlive the block."""
-    command = [sys.executable, "-P", "-m", __name__, model, "y" * regression]
+    command = [sys.executable, "-P", "-m", __name__, model, str(regression)]
 
     class FirstCompilation(event.Listener):
         started = False
@@ -26,9 +26,10 @@ def compiling_ahead(model: str, regression: bool) -> Iterator[None]:
         def on_start(self, event: Any) -> None:
             if not self.started:
                 self.started, quiet = True, subprocess.DEVNULL
-                process = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
-                cleanup.enter_context(process)
-                cleanup.callback(process.kill)
+                with suppress(OSError):  # it only saves time
+                    process = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+                    cleanup.enter_context(process)
+                    cleanup.callback(process.kill)
 
         def on_end(self, event: Any) -> None:
             pass
@@ -37,7 +38,7 @@ def compiling_ahead(model: str, regression: bool) -> Iterator[None]:
         yield
 
 
-def _use(model: str, regression: bool) -> None:
+def _compile(model: str, regression: bool) -> None:
     rows = np.arange(40)
     dataset = Dataset("", rows[:, None] / 40, rows % 2, ["x"], regression=regression)
     settings = Settings(estimator=model).for_dataset(dataset)
@@ -45,4 +46,4 @@ def _use(model: str, regression: bool) -> None:
 
 
 if __name__ == "__main__":
-    _use(sys.argv[1], bool(sys.argv[2]))
+    _compile(sys.argv[1], sys.argv[2] == "True")

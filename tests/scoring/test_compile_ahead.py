@@ -17,3 +17,9 @@ def test_one_process_starts_at_the_first_compilation_and_ends_with_the_block(reg
         start.return_value.kill.assert_not_called()
     start.return_value.kill.assert_called_once()
     subprocess.run(start.call_args.args[0], check=True)
+
+
+def test_a_process_that_cannot_start_stops_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.executable", str(tmp_path / "gone"))
+    with compiling_ahead("additive", False):
+        assert numba.njit(lambda: 3)() == 3
