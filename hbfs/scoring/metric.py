@@ -17,7 +17,7 @@ Rescore: TypeAlias = Callable[[Indices, Indices], float]
 Answers: TypeAlias = Callable[[str], Floats]
 
 
-class Metric(Protocol):
+class ScoringMetric(Protocol):
     def rescore(
         self, truth: Floats, weights: Weights, answers: Answers, methods: Sequence[str]
     ) -> Rescore:

@@ -8,7 +8,7 @@ import numpy as np
 
 from hbfs.arrays import Floats
 from hbfs.scoring.measures import DECISIONS, PREDICT, PROBABILITIES, task_measures
-from hbfs.scoring.metric import Metric, Rescore, average_blocks
+from hbfs.scoring.metric import Rescore, ScoringMetric, average_blocks
 from hbfs.scoring.targets import Targets, certain_answers
 
 
@@ -16,7 +16,7 @@ from hbfs.scoring.targets import Targets, certain_answers
 class Predictions:
     targets: Targets
     answers: dict[str, Floats]  # by method: predict, and predict_proba or decision_function
-    metric: Metric
+    metric: ScoringMetric
 
     @property
     def truth(self) -> Floats:

@@ -11,7 +11,7 @@ from hbfs.arrays import Floats, Indices
 from hbfs.data.dataset import Dataset
 from hbfs.scoring.folds import Fold, blocks_of, tested_rows
 from hbfs.scoring.measures import PREDICT, PROBABILITIES, Weights, positive_class
-from hbfs.scoring.metric import Answers, Metric, Rescore, average_blocks
+from hbfs.scoring.metric import Answers, Rescore, ScoringMetric, average_blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Targets:
         parts = [slice(*ends) for ends in pairwise(accumulate(self.blocks, initial=0))]
         return [(part, block) for part in parts if (block := self._take(part)).weight]
 
-    def rescore(self, metric: Metric, answers: Answers, methods: Sequence[str]) -> Rescore:
+    def rescore(self, metric: ScoringMetric, answers: Answers, methods: Sequence[str]) -> Rescore:
         @cache
         def table(method: str) -> Floats:
             return np.concatenate([answers(method), self.flawless(method)])
@@ -58,11 +58,11 @@ class Targets:
 
         return rescore
 
-    def score(self, metric: Metric, answers: Answers, methods: Sequence[str]) -> float:
+    def score(self, metric: ScoringMetric, answers: Answers, methods: Sequence[str]) -> float:
         rows = np.arange(len(self.truth))
         return self.rescore(metric, answers, methods)(rows, rows)
 
-    def featureless(self, metric: Metric, methods: Sequence[str]) -> float:
+    def featureless(self, metric: ScoringMetric, methods: Sequence[str]) -> float:
         """The score of always answering the block's majority class, or its mean."""
         return self.score(metric, self._constant, methods)
 

@@ -31,8 +31,8 @@ class Memo:
             np.concatenate([kept, np.empty((subsets - len(kept), *kept.shape[1:]), kept.dtype)])
             for kept in (self._entries, self.errors, self._fitness)
         )
-        self.numbers = np.empty(subsets, np.intp)  # of the latest batch's rows, and then unused
-        self._rows = np.empty(subsets, np.intp)
+        self.numbers = np.empty(subsets, np.intp)  # begins with those of the latest batch's masks
+        self._rows = np.empty(subsets, np.intp)  # a batch's new rows, and then its improving ones
 
     def evaluate(
         self, masks: Masks, score: Callable[[Masks], Floats], least_errors: Floats
@@ -109,6 +109,7 @@ def _weigh(
     fitness: Floats,
     improving: Indices,
 ) -> int:
+    """Fills in the fitness, and lists the rows that lower a least error. Returns how many do."""
     found = 0
     for row in range(len(fitness)):
         number = numbers[row]

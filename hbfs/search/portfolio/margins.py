@@ -12,7 +12,7 @@ from hbfs.arrays import Floats
 from hbfs.scoring.elementary import softmax
 from hbfs.search.portfolio.neighbours import soft_votes
 from hbfs.search.portfolio.path import Path, TableFold
-from hbfs.search.portfolio.table import best_first
+from hbfs.search.portfolio.table import descending_order
 
 POOL = 2000
 SHARPNESS = 1.5  # the log of how much more a row counts for being a standard deviation nearer
@@ -35,7 +35,7 @@ def margin_path(fold: TableFold) -> Path:
         distances += added[:, None] + added - 2 * values[picks].T @ values[picks]
         pulls = _pulls(distances, unlike, table.weights[train])
         gains = squares @ pulls.sum(axis=1) - np.einsum("ij,ij->i", values @ pulls, values)
-        picks = best_first(np.where(free, gains, -np.inf))[: 1 + len(order) // 6]
+        picks = descending_order(np.where(free, gains, -np.inf))[: 1 + len(order) // 6]
     ordered = pool[order[: fold.most]]
     return Path(ordered, lambda sizes: soft_votes(fold, ordered, sizes))
 

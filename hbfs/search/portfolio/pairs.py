@@ -4,7 +4,7 @@ import numpy as np
 
 from hbfs.arrays import Indices
 from hbfs.search.portfolio.path import TableFold, merge
-from hbfs.search.portfolio.table import best_first
+from hbfs.search.portfolio.table import descending_order
 
 POOL = 1000
 MOST_PAIRS = 3
@@ -25,5 +25,5 @@ def paired_features(fold: TableFold) -> Indices:
     # A squared normal passes 2 ln n once in n tries. The bit length stands in for the logarithm,
     # whose last digit may vary with the processor.
     strong = np.flatnonzero(scores > 1.4 * (len(scores) // 2).bit_length() + 4)
-    pairs = strong[best_first(scores[strong])[:MOST_PAIRS]]
+    pairs = strong[descending_order(scores[strong])[:MOST_PAIRS]]
     return merge(table.feature[columns[np.column_stack(np.divmod(pairs, len(columns))).ravel()]])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hbfs.arrays import Floats, Indices
-from hbfs.search.portfolio.table import Memoised, Table, best_first
+from hbfs.search.portfolio.table import Memoised, Table, descending_order
 
 
 @dataclass
@@ -31,7 +31,7 @@ class TableFold(Memoised):
         return self.once(TableFold._ranking, curved)
 
     def _ranking(self, curved: bool) -> Indices:
-        return merge(self.kept, best_first(self.table.association(self.train, curved)))
+        return merge(self.kept, descending_order(self.table.association(self.train, curved)))
 
 
 class Path(NamedTuple):

@@ -27,7 +27,8 @@ def on_grid(values: Floats) -> Floats:
     return np.rint(values * GRID) / GRID
 
 
-def best_first(scores: Floats) -> Indices:
+def descending_order(scores: Floats) -> Indices:
+    """Equal scores keep their order. Unlike the filters' `best_first`, it rounds nothing."""
     return np.argsort(-scores, kind="stable")
 
 

@@ -8,7 +8,7 @@ from hbfs.arrays import Floats, Indices
 from hbfs.scoring.trees.boost import Boosted, boost
 from hbfs.search.portfolio.pairs import paired_features
 from hbfs.search.portfolio.path import Path, TableFold, merge
-from hbfs.search.portfolio.table import best_first
+from hbfs.search.portfolio.table import descending_order
 
 POOL = 128
 RATE, ROUNDS, STAGES = 0.25, 40, 4
@@ -45,7 +45,7 @@ def tree_path(fold: TableFold) -> Path:
         half = 1 << (size - 1).bit_length() - 1  # the power of two below
         if half >= max(8, 2 * len(pairs)):
             gains[pairs] = np.inf  # spared until few features remain
-        order[first:size] = order[first:size][best_first(gains[order[first:size]])]
+        order[first:size] = order[first:size][descending_order(gains[order[first:size]])]
         size = half if half >= 4 else 0
 
     def predict(sizes: Indices) -> Floats:
