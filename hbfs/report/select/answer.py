@@ -7,7 +7,7 @@ from hbfs.report.document import Block, Cell, Document, Section, Table
 from hbfs.report.select.plots import front_figure, scores_figure
 from hbfs.report.select.score_format import ScoreFormat, thousands_cell
 from hbfs.report.select.selected_columns import column_blocks
-from hbfs.report.select.verdict import heldout_model, model_words, verdict
+from hbfs.report.select.verdict import fold_sizes, heldout_model, model_words, verdict
 from hbfs.select.assessment import USUAL_JUDGES, Assessment
 from hbfs.select.budget import PORTFOLIO
 from hbfs.select.interval import CONFIDENCE
@@ -51,10 +51,9 @@ def _scores_table(selection: Selection, assessed: Assessment, measure: ScoreForm
     baselines = {constant: assessed.featureless}
     if assessed.chance != assessed.featureless:
         baselines["Predictions shuffled"] = assessed.chance
-    sizes = selection.fold_masks.sum(axis=1)
-    span = str(sizes.min()) if sizes.min() == sizes.max() else f"{sizes.min()} to {sizes.max()}"
+    sizes = Cell(fold_sizes(assessed), selection.fold_masks.sum(axis=1).mean())
     estimates = [
-        ("Selection", Cell(span, sizes.mean()), assessed.heldout),
+        ("Selection", sizes, assessed.heldout),
         ("All columns", thousands_cell(len(selection.mask)), assessed.all_features),
     ]
     rows: list[list[Cell | str]] = [

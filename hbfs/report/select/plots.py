@@ -124,24 +124,28 @@ def front_figure(selection: Selection, measure: ScoreFormat) -> Figure:
         "Search score (optimistic)": _SEARCH.line | dots,
         "Held-out score": _HELDOUT.line | dots,
         "Selected": _SEARCH.point | {"markersize": 10, "fillstyle": "none", "color": "black"},
-        "All columns, held out": _ALL_COLUMNS,
-        "Chance": _CHANCE,
     }
+    levels, notes = {}, []
+    if assessed := selection.assessment:
+        levels["All columns, held out"] = assessed.all_features.score, _ALL_COLUMNS
+        if _near_chance(selection, assessed):
+            levels["Chance"] = assessed.chance, _CHANCE
+        else:
+            notes.append(f"Chance is {measure.text(assessed.chance)}, which is off the scale.")
 
     def draw(canvas: "Canvas") -> None:
         from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
         axes, front = canvas.subplots(), selection.front
-        series = [
-            {point.size: point.search_score for point in front},
-            {point.size: point.heldout_score for point in front if point.heldout_score is not None},
-            {p.size: p.search_score for p in front if p.size == len(selection.features)},
-        ]
+        search = {point.size: point.search_score for point in front}
+        heldout = {p.size: p.heldout_score for p in front if p.heldout_score is not None}
+        size = len(selection.features)
+        # The ring is on the score to go by: the held-out one, where the size has it.
+        series = [search, heldout, {size: (search | heldout)[size]} if size in search else {}]
         for scores, look in zip(series, looks.values(), strict=False):
             axes.plot(list(scores), list(map(measure.value, scores.values())), **look)
-        if assessed := selection.assessment:
-            axes.axhline(measure.value(assessed.all_features.score), **_ALL_COLUMNS)
-            axes.axhline(measure.value(assessed.chance), **_CHANCE)
+        for score, look in levels.values():
+            axes.axhline(measure.value(score), **look)
         if front[-1].size > 30 * front[0].size:
             axes.set_xscale("log")
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
@@ -153,9 +157,18 @@ def front_figure(selection: Selection, measure: ScoreFormat) -> Figure:
         _label_scores(axes.yaxis, measure.heading, measure.percent)
         axes.grid()
         shown = looks if assessed else ["Search score (optimistic)", "Selected"]
-        add_legend(canvas, {label: looks[label] for label in shown})
+        lines = {label: look for label, (_, look) in levels.items()}
+        add_legend(canvas, {label: looks[label] for label in shown} | lines)
 
-    return Figure("front", "The best score at each size", draw, (7, 4))
+    return Figure("front", "The best score at each size", draw, (7, 4), notes)
+
+
+def _near_chance(selection: Selection, assessed: Assessment) -> bool:
+    """Whether a line at chance would leave the curves at least half of the figure's height."""
+    scores = [assessed.all_features.score, *assessed.by_size.values()]
+    scores += [point.search_score for point in selection.front]
+    drawn = np.ma.masked_invalid(np.array(scores, float))
+    return bool(drawn.min() - assessed.chance <= drawn.max() - drawn.min())
 
 
 def _label_scores(axis: "Axis", measure: str, percent: bool) -> None:

@@ -29,11 +29,17 @@ def verdict(selection: Selection) -> list[str]:
         )
         return [unscored, *selection.notes]
     answers = [_signal(assessed, measure), _helps(selection, assessed, measure)]
-    return [*answers, *_unlearnt(assessed, measure), *selection.notes]
+    caveats = [*_unlearnt(assessed, measure), *_other_sizes(selection, assessed, measure)]
+    return [*answers, *caveats, *selection.notes]
 
 
 def model_words(name: str) -> str:
     return _MODELS.get(name, name)
+
+
+def fold_sizes(assessed: Assessment) -> str:
+    sizes = assessed.fold_masks.sum(axis=1)
+    return " to ".join(f"{size:,}" for size in sorted({sizes.min(), sizes.max()}))
 
 
 def heldout_model(assessed: Assessment) -> str:
@@ -79,6 +85,21 @@ def _unlearnt(assessed: Assessment, measure: ScoreFormat) -> list[str]:
     )
     if math.isfinite(score):
         text += f" On the other rows, {measure.name} is {measure.text(score)}."
+    return [text]
+
+
+def _other_sizes(selection: Selection, assessed: Assessment, measure: ScoreFormat) -> list[str]:
+    """Each fold chooses its own size, so none need be as small or as large as the answer."""
+    size, sizes = len(selection.features), assessed.fold_masks.sum(axis=1)
+    if sizes.min() <= size <= sizes.max():
+        return []
+    text = (
+        f"The held-out score describes {'more' if size < sizes.min() else 'fewer'} columns than "
+        f"the {size:,} selected: repeated without the held-out rows, the selection "
+        f"kept {fold_sizes(assessed)}."
+    )
+    if (score := assessed.by_size.get(size)) is not None and math.isfinite(score):
+        text += f" With {counted(size, 'column')}, the held-out score is {measure.text(score)}."
     return [text]
 
 
