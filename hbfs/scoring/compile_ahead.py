@@ -1,9 +1,12 @@
 """A second process that compiles a model into Numba's cache, while this one compiles the others."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from subprocess import DEVNULL, PIPE
+from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -25,9 +28,9 @@ def compiling_ahead(model: str, regression: bool) -> Iterator[None]:
 
         def on_start(self, event: Any) -> None:
             if not self.started:
-                self.started, quiet = True, subprocess.DEVNULL
+                self.started = True
                 with suppress(OSError):  # it only saves time
-                    process = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+                    process = subprocess.Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL)
                     cleanup.enter_context(process)
                     cleanup.callback(process.kill)
 
@@ -45,5 +48,12 @@ def _compile(model: str, regression: bool) -> None:
     make_scorer(dataset, [Fold(rows, rows)], settings).predictions(np.ones(1, np.bool_))
 
 
+def _end_with_parent() -> None:
+    """A parent that is killed can stop nothing, but its end of the pipe closes."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
 if __name__ == "__main__":
+    Thread(target=_end_with_parent, daemon=True).start()
     _compile(sys.argv[1], sys.argv[2] == "True")

@@ -16,7 +16,18 @@ def test_one_process_starts_at_the_first_compilation_and_ends_with_the_block(reg
         start.assert_called_once()
         start.return_value.kill.assert_not_called()
     start.return_value.kill.assert_called_once()
-    subprocess.run(start.call_args.args[0], check=True)
+    with subprocess.Popen(*start.call_args.args, **start.call_args.kwargs) as process:
+        assert process.wait() == 0
+
+
+def test_the_process_ends_when_its_parents_pipe_closes(tmp_path, monkeypatch):
+    with patch("subprocess.Popen") as start, compiling_ahead("additive", False):
+        numba.njit(lambda: 1)()
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    with subprocess.Popen(*start.call_args.args, **start.call_args.kwargs) as process:
+        process.stdin.close()
+    assert process.returncode == 1
+    assert not list(tmp_path.rglob("newton*.nbc"))
 
 
 def test_a_process_that_cannot_start_stops_nothing(tmp_path, monkeypatch):
