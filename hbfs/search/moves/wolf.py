@@ -21,7 +21,7 @@ class Pack:
     """α, β and δ. As in the authors' program, a displaced leader is dropped, not demoted."""
 
     def __init__(self, positions: Floats, fitness: Floats, leaders: int = LEADERS) -> None:
-        rows = fittest_first(fitness)[:leaders]
+        rows = fittest_first(fitness)[np.arange(leaders)]  # fails if there are too few
         self.leaders: Floats = positions[rows, np.newaxis]  # broadcasts against a population
         self.fitness: list[float] = fitness[rows].tolist()
 
