@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from hbfs.errors import HbfsError
+from hbfs.search.moves import loops
 from hbfs.search.moves.swarm import BitSwarm, fair_bits, weight
 from hbfs.search.moves.wolf import LEADERS, Pack, linear_decay, scaled_steps
 from hbfs.search.optimizer import Problem, Search
@@ -36,18 +37,12 @@ class BGWOPSO(BitSwarm):
         inertia, binary = 0.5 + rng.random() / 2, self.form == "binary"
         for t in problem.steps:
             distance = self.pull * pack.leaders - inertia * positions
-            pulls = scaled_steps(distance, linear_decay(t, problem.iterations), rng)
-            # In place from here: on wide data, fresh arrays cost more than the arithmetic.
+            steps = scaled_steps(distance, linear_decay(t, problem.iterations), rng)
+            targets = pack.votes(steps, self.transfer, rng) if binary else steps + pack.leaders
+            u = rng.random(out=steps)  # on wide data, a fresh array costs more than the arithmetic
+            loops.wolf.accelerate(targets, positions, u, float(self.pull), inertia, velocities)
             if binary:
-                pulls[:] = votes = pack.votes(pulls, self.transfer, rng)
-            else:
-                pulls += pack.leaders
-            pulls -= positions
-            pulls *= rng.random(pulls.shape)
-            velocities += self.pull * (pulls[0] + pulls[1] + pulls[2])
-            velocities *= inertia
-            if binary:
-                chance = _CHANCE_BY_VOTES.take(votes.sum(axis=0, dtype=np.uint8)) + velocities
+                chance = _CHANCE_BY_VOTES.take(targets.sum(axis=0, dtype=np.uint8)) + velocities
                 positions, fitness = yield from self.visit(chance, rng.random(problem.shape))
             else:
                 positions, fitness = yield from self.arrive(positions + velocities, positions, rng)

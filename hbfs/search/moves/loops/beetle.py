@@ -2,7 +2,7 @@
 
 from hbfs.arrays import Floats
 from hbfs.search.moves.loops.stream import drawing
-from hbfs.search.moves.loops.tape import Tape, random, standard_normal
+from hbfs.search.moves.loops.tape import Tape, fill_random, random, standard_normal
 
 
 @drawing
@@ -22,8 +22,7 @@ def breed_forage_steal(
     beetles, features = memory.shape
     first_thief = brood + foragers
     for i in range(first_thief):  # b₁ of Eq. 4 and C₂ of Eq. 6 wait where their results will go
-        for d in range(features):
-            moved[i, d] = random(tape)
+        fill_random(tape, moved[i])
     for i in range(brood):
         for d in range(features):
             p, b1, b2 = memory[i, d], moved[i, d], random(tape)
@@ -31,7 +30,9 @@ def breed_forage_steal(
             moved[i, d] = min(max(local[d] + b1 * (p - low) + b2 * (p - high), low), high)  # Eq. 4
     for i in range(first_thief, beetles):
         for d in range(features):
-            p, g = memory[i, d], standard_normal(tape)
+            moved[i, d] = standard_normal(tape)
+        for d in range(features):
+            p, g = memory[i, d], moved[i, d]
             moved[i, d] = best[d] + theft * g * (abs(p - local[d]) + abs(p - best[d]))  # Eq. 7
     for i in range(brood, first_thief):
         c1, shared = standard_normal(tape), moved[i, 0]

@@ -19,7 +19,10 @@ def cross(tape: Tape, x: Floats, cuts: Floats, chance: float) -> None:
 def invert(tape: Tape, x: Floats, chance: float, whole: bool) -> None:
     """By chance, 1 − x replaces each coordinate, or with `whole` each row."""
     for i in range(len(x)):
-        all_of_it = whole and random(tape) < chance
-        for d in range(x.shape[1]):
-            if all_of_it or (not whole and random(tape) < chance):
+        if not whole:
+            for d in range(x.shape[1]):
+                if random(tape) < chance:
+                    x[i, d] = 1 - x[i, d]
+        elif random(tape) < chance:
+            for d in range(x.shape[1]):
                 x[i, d] = 1 - x[i, d]

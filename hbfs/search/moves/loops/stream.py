@@ -11,7 +11,7 @@ from hbfs.arrays import Floats
 from hbfs.scoring.jit import compiled_entry
 from hbfs.search.moves.loops.tape import READ, Tape, fill_random, new_tape, standard_normal
 
-_MANY = 4096  # draws at once, which repay a tape's start and end
+_MANY = 1024  # draws at once, which repay a tape's start and end
 
 
 class Stream(np.random.Generator):

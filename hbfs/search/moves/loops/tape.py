@@ -70,7 +70,7 @@ def _next_block(tape: Tape) -> None:
 
 
 @compiled_inner
-def _next_word(tape: Tape) -> np.uint64:
+def next_word(tape: Tape) -> np.uint64:
     place = tape[READ] % _BLOCK
     if not place:
         _next_block(tape)
@@ -86,7 +86,7 @@ def _fraction(word: np.uint64) -> float:
 
 @compiled_inner
 def random(tape: Tape) -> float:
-    return _fraction(_next_word(tape))
+    return _fraction(next_word(tape))
 
 
 @compiled_inner
@@ -97,7 +97,7 @@ def standard_normal(tape: Tape) -> float:
 # Numba's port of NumPy's normal draws gets its words through these two.
 @overload(next_uint64)
 def _word_from_tape(bitgen):  # type: ignore[no-untyped-def]
-    return (lambda bitgen: _next_word(bitgen)) if isinstance(bitgen, types.Array) else None
+    return (lambda bitgen: next_word(bitgen)) if isinstance(bitgen, types.Array) else None
 
 
 @overload(next_double)

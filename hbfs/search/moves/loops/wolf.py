@@ -33,3 +33,16 @@ def close_in(leaders: Floats, steps: Floats, moved: Floats) -> None:
             for rank in range(3):
                 total += steps[rank, i, d] + leaders[rank, 0, d]
             moved[i, d] = total / 3
+
+
+@compiled_entry
+def accelerate(
+    targets: Floats, x: Floats, u: Floats, pull: float, inertia: float, velocities: Floats
+) -> None:
+    """BGWOPSO's v ← w·(v + C·Σ u·(target − x)), in place. Binary targets are Booleans."""
+    for i in range(len(x)):
+        for d in range(x.shape[1]):
+            total = 0.0
+            for rank in range(3):
+                total += (targets[rank, i, d] - x[i, d]) * u[rank, i, d]
+            velocities[i, d] = (velocities[i, d] + pull * total) * inertia
