@@ -14,6 +14,7 @@ from hbfs.scoring.jit import compiled_entry
 from hbfs.scoring.metric import MeasureMetric, average_blocks
 from hbfs.scoring.predictions import Predictions
 from hbfs.scoring.targets import Targets
+from hbfs.spec.scorings import is_loss
 
 UNSCORABLE_ERROR = 1e9  # a loss can be many times that of a useless model
 MOST_ANSWERS = 2**17  # test rows times subsets at a time, however many masks come
@@ -37,7 +38,7 @@ class CompiledScorer:
         self.metric = MeasureMetric(scoring, self.targets.positive)
         self._method = self.metric.method(model.methods)
         self._features = dataset.X.shape[1]
-        self._is_loss = scoring.startswith("neg_")
+        self._is_loss = is_loss(scoring)
         self._blocks = self.targets.each_block()
         self._counts_hits = (
             scoring == "accuracy" and self.targets.weights is None and len(self._blocks) == 1

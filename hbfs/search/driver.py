@@ -34,8 +34,8 @@ class Driver:
         self.mask = np.zeros(problem.features, dtype=np.bool_)  # of equally fit ones, the smallest
         self.fitness, self.size, self.first_size = math.inf, 0, 0
         self.curve: list[Improvement] = []  # every fall of the best fitness, so a step function
-        self._weights = float(problem.alpha), fitness_of(0.0, 1, problem)  # of error, and of size
-        self._memo = Memo(problem.features, problem.budget, self._weights)
+        weights = float(problem.alpha), fitness_of(0.0, 1, problem)  # of error, and of size
+        self._memo = Memo(problem.features, problem.budget, weights)
         self._least_errors = np.full(problem.features + 1, np.inf)
 
     def drive(
@@ -91,7 +91,7 @@ class Driver:
         """Notes the best subset so far of its size."""
         mask, size = mask.copy(), int(np.count_nonzero(mask))
         self.best[size], self._least_errors[size] = (mask, error), error
-        fitness = self._weights[0] * error + self._weights[1] * size
+        fitness = fitness_of(error, size, self.problem)
         if fitness < self.fitness:
             self.curve.append(Improvement(evaluations, distinct, fitness))
             self.first_size = size
